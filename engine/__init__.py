@@ -1,0 +1,1 @@
+"""Models, samplers and training. Internal: only `lrbm.__all__` and the command line are public."""

@@ -1,0 +1,162 @@
+"""Which units are connected, and where each weight is stored.
+
+Dense, local, convolutional and lateral connections are all `Windows`: every target unit sees a
+rectangle of the source grid, and stores its weights in a *stencil* that covers that rectangle.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+# This many neighbours in a row share one stencil origin, so that a kernel can serve them together.
+LATERAL_GROUP = 4
+# Once windows cover this share of the image, a dense product with some zeros in it is the faster one.
+MATRIX_COVERAGE = 0.75
+
+
+class Grid(NamedTuple):
+    """A layer's units. They are numbered map by map, then row by row."""
+
+    maps: int
+    height: int
+    width: int
+
+    @property
+    def size(self) -> int:
+        return self.maps * self.height * self.width
+
+    def shrunk(self, maps: int, factor: int) -> "Grid":
+        """`maps` grids with one unit for each `factor` × `factor` block, cut-off blocks included."""
+        return Grid(maps, -(-self.height // factor), -(-self.width // factor))
+
+
+@dataclass(frozen=True)
+class Windows:
+    """Target unit (row, col) sees the source where max(|Δy|, |Δx|) < radius, around stride·(row, col).
+
+    Weights have `shape`, (maps, rows, cols, source maps, stencil height, stencil width), and are
+    zero in the slots that `mask` leaves out.
+    """
+
+    source: Grid
+    target: Grid
+    stride: int
+    radius: int
+    lateral: bool = False  # a unit sees only its own map, and not itself
+    shared: bool = False  # all units of a map hold copies of one filter
+
+    @classmethod
+    def dense(cls, source: Grid, units: int) -> "Windows":
+        return cls(source, Grid(units, 1, 1), 1, max(source.height, source.width))
+
+    @classmethod
+    def within(cls, grid: Grid, radius: int) -> "Windows | None":
+        """The laterals of `grid`, or None where `radius` reaches no neighbour."""
+        reach = min(radius, max(grid.height, grid.width))
+        return cls(grid, grid, 1, reach, lateral=True) if reach > 1 else None
+
+    @cached_property
+    def is_matrix(self) -> bool:
+        """Whether each stencil is the whole source, which makes the weights a (target, source) matrix."""
+        if self.lateral or self.shared:
+            return False
+        return self.count >= MATRIX_COVERAGE * self.source.size * self.target.size
+
+    @cached_property
+    def count(self) -> int:
+        """The connections that exist: those inside the image, and each lateral pair once."""
+        rows, columns = (int(np.diff(self._spans(axis)).sum()) for axis in (1, 2))
+        if self.lateral:
+            return (self.target.maps * rows * columns - self.target.size) // 2
+        return self.target.maps * self.source.maps * rows * columns
+
+    @cached_property
+    def shape(self) -> tuple[int, int, int, int, int, int]:
+        return (*self.target, 1 if self.lateral else self.source.maps, self._side(1), self._side(2))
+
+    @cached_property
+    def rows(self) -> np.ndarray:
+        """For each target row: the first source row, the one past the last, and the stencil's origin."""
+        return self._table(1)
+
+    @cached_property
+    def columns(self) -> np.ndarray:
+        """As `rows`, for columns."""
+        return self._table(2)
+
+    def mask(self, radius: int | None = None) -> np.ndarray:
+        """Which stencil slots are connections; with `radius`, only those that it reaches too."""
+        reach = self.radius if radius is None else min(radius, self.radius)
+        (y, dy), (x, dx) = self._slots(1), self._slots(2)
+        inside = (dy < reach) & (y >= 0) & (y < self.source.height)
+        inside = inside & (dx < reach) & (x >= 0) & (x < self.source.width)
+        if self.lateral:
+            inside &= (dy > 0) | (dx > 0)
+        return np.broadcast_to(inside, self.shape)
+
+    def pairs(self) -> tuple[np.ndarray, np.ndarray]:
+        """The source and target unit of each connection, in the order of `weights[mask()]`."""
+        (y, _), (x, _) = self._slots(1), self._slots(2)
+        maps = np.arange(self.source.maps).reshape((-1, 1, 1, 1, 1, 1) if self.lateral else (-1, 1, 1))
+        sources = (maps * self.source.height + y) * self.source.width + x
+        targets = np.arange(self.target.size).reshape(*self.target, 1, 1, 1)
+        mask = self.mask()
+        return np.broadcast_to(sources, self.shape)[mask], np.broadcast_to(targets, self.shape)[mask]
+
+    def to_matrix(self, weights: np.ndarray) -> np.ndarray:
+        """The stencils as a (source, target) matrix."""
+        matrix = np.zeros((self.source.size, self.target.size), weights.dtype)
+        matrix[self.pairs()] = weights[self.mask()]
+        return matrix
+
+    def from_matrix(self, matrix: np.ndarray) -> np.ndarray:
+        """The entries of a (source, target) matrix that are connections, as stencils."""
+        return self.from_connections(matrix[self.pairs()])
+
+    def from_connections(self, values: np.ndarray) -> np.ndarray:
+        """The inverse of `weights[mask()]`."""
+        weights = np.zeros(self.shape, np.float32)
+        weights[self.mask()] = values
+        return weights
+
+    def picture(self, weights: np.ndarray, unit: int) -> np.ndarray:
+        """One target unit's weights, laid out on the source grid."""
+        map_, row, column = np.unravel_index(unit, self.target)
+        (top, bottom, y), (left, right, x) = self.rows[row], self.columns[column]
+        picture = np.zeros(self.source, np.float32)
+        maps = slice(map_, map_ + 1) if self.lateral else slice(None)
+        stencil = weights[map_, row, column]
+        picture[maps, top:bottom, left:right] = stencil[:, top - y : bottom - y, left - x : right - x]
+        return picture
+
+    def _centres(self, axis: int) -> np.ndarray:
+        return self.stride * np.arange(self.target[axis])
+
+    def _spans(self, axis: int) -> np.ndarray:
+        return (self._centres(axis)[:, None] + [1 - self.radius, self.radius]).clip(0, self.source[axis])
+
+    def _group(self, axis: int) -> int:
+        return LATERAL_GROUP if self.lateral and axis == 2 else 1
+
+    def _side(self, axis: int) -> int:
+        if self.is_matrix:
+            return self.source[axis]
+        side = 2 * self.radius - 2 + self._group(axis)
+        return side if self.shared else min(side, self.source[axis])
+
+    def _table(self, axis: int) -> np.ndarray:
+        centres = self._centres(axis)
+        origins = centres - centres % self._group(axis) + 1 - self.radius
+        if not self.shared:
+            origins = origins.clip(0, self.source[axis] - self._side(axis))
+        return np.column_stack([self._spans(axis), origins]).astype(np.int64)
+
+    def _slots(self, axis: int) -> tuple[np.ndarray, np.ndarray]:
+        """Each slot's source coordinate, and its distance from the unit, shaped to broadcast."""
+        table = self.rows if axis == 1 else self.columns
+        coordinates = table[:, 2:] + np.arange(self._side(axis))
+        shape = [1] * 6
+        shape[axis], shape[axis + 3] = coordinates.shape
+        return coordinates.reshape(shape), abs(coordinates - self._centres(axis)[:, None]).reshape(shape)

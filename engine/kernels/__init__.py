@@ -1,0 +1,37 @@
+"""The back ends, and the choice among them."""
+
+from functools import cache
+
+from lrbm.engine.errors import LabError
+from lrbm.engine.kernels.backend import Backend
+
+BACKENDS = ("auto", "cpu", "cuda", "reference")
+MOST_THREADS = 256
+
+
+def get_backend(name: str = "auto", threads: int = 1) -> Backend:
+    """The shared back end of that name. `auto` takes CUDA where a device works."""
+    if name not in BACKENDS:
+        raise LabError(f"There is no back end {name!r}; choose from {', '.join(BACKENDS)}.")
+    if not isinstance(threads, int) or not 1 <= threads <= MOST_THREADS:
+        raise LabError(f"threads must be a whole number from 1 to {MOST_THREADS}, not {threads!r}.")
+    return _backend(name, threads)
+
+
+@cache
+def _backend(name: str, threads: int) -> Backend:
+    # Imported on demand: Numba takes a moment to load, and CUDA is an optional extra.
+    if name == "reference":
+        from lrbm.engine.kernels.reference import ReferenceBackend
+
+        return ReferenceBackend()
+    if name == "cpu":
+        from lrbm.engine.kernels.cpu import CpuBackend
+
+        return CpuBackend(threads)
+    if name == "cuda":
+        raise LabError("This version has no CUDA back end.")
+    try:
+        return _backend("cuda", 1)
+    except LabError:
+        return _backend("cpu", threads)

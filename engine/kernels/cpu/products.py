@@ -1,0 +1,245 @@
+"""The products of a stencil with a batch: up, down, and along the laterals.
+
+Each keeps a tile of several units × 16 or more images in registers. The tile's units share a window:
+they are one position's maps or, for laterals, neighbours in a row. `rows` and `columns` are the
+tables of `Windows`.
+"""
+
+from lrbm.engine.kernels.backend import LANES, Array
+from lrbm.engine.kernels.cpu.activation import activate, sigmoid, uniform, unit_word
+from lrbm.engine.kernels.cpu.compiling import inlined, kernel
+from lrbm.engine.kernels.cpu.vectors import (
+    Compiled,
+    extent,
+    fan_in,
+    fan_out,
+    less,
+    load,
+    load_row,
+    load_tile,
+    read,
+    store,
+    store_tile,
+    write,
+    zero_tile,
+)
+
+# The down pass finishes this many source rows at a time, while they are in the cache.
+_STRIP = 16
+
+
+@inlined
+def _gather(
+    tile: Compiled,
+    tiling: Compiled,
+    weights: Array,
+    stencil: int,
+    unit_stride: int,
+    source: Array,
+    map_: int,
+    lane: int,
+    down: Compiled,
+    across: Compiled,
+) -> Compiled:
+    """Add one source map's window to the tile. `down` and `across` are (first, stop, origin)."""
+    _, height, width, lanes = source.shape
+    for y in range(down[0], down[1]):
+        slot = stencil + (y - down[2]) * weights.shape[5] + across[0] - across[2]
+        at = ((map_ * height + y) * width + across[0]) * lanes + lane
+        for x in range(across[1] - across[0]):
+            tile = fan_out(tile, weights, slot + x, unit_stride, load_row(source, at + x * lanes, tiling))
+    return tile
+
+
+@inlined
+def span(table: Array, first: int, count: int) -> Compiled:
+    """(first, stop, origin) of the window that `count` neighbours from `first` on cover together."""
+    return table[first, 0], table[first + count - 1, 1], table[first, 2]
+
+
+@kernel
+def up(
+    first: int,
+    stop: int,
+    tiling: Compiled,
+    rows: Array,
+    columns: Array,
+    weights: Array,
+    bias: Array,
+    source: Array,
+    field: Array,
+    probability: Array,
+    state: Array,
+    key: int,
+) -> None:
+    """Target rows `first`…`stop`."""
+    maps, height, width, lanes = field.shape
+    tile_maps, tile_lanes = extent(tiling)
+    source_maps, area = weights.shape[3], weights.shape[4] * weights.shape[5]
+    map_stride = height * width * source_maps * area
+    for row in range(first, stop):
+        for column in range(width):
+            down, across = span(rows, row, 1), span(columns, column, 1)
+            for map_ in range(0, maps, tile_maps):
+                unit = (map_ * height + row) * width + column
+                for lane in range(0, lanes, tile_lanes):
+                    tile = zero_tile(tiling)
+                    for below in range(source_maps):
+                        stencil = (unit * source_maps + below) * area
+                        tile = _gather(tile, tiling, weights, stencil, map_stride, source, below, lane, down, across)
+                    store_tile(field, unit * lanes + lane, height * width * lanes, tile)
+        for map_ in range(maps):
+            unit = (map_ * height + row) * width
+            activate(unit, unit + width, bias, field, probability, state, key)
+
+
+@inlined
+def _scatter(
+    tile: Compiled,
+    tiling: Compiled,
+    weights: Array,
+    stencil: int,
+    unit_stride: int,
+    field: Array,
+    map_: int,
+    lane: int,
+    down: Compiled,
+    across: Compiled,
+) -> None:
+    """The transpose of `_gather`: add the tile's units to their window."""
+    _, height, width, lanes = field.shape
+    for y in range(down[0], down[1]):
+        slot = stencil + (y - down[2]) * weights.shape[5] + across[0] - across[2]
+        at = ((map_ * height + y) * width + across[0]) * lanes + lane
+        for x in range(across[1] - across[0]):
+            pixel = load_row(field, at + x * lanes, tiling)
+            store(field, at + x * lanes, fan_in(tile, weights, slot + x, unit_stride, pixel))
+
+
+@kernel
+def down(
+    first: int,
+    stop: int,
+    tiling: Compiled,
+    rows: Array,
+    columns: Array,
+    weights: Array,
+    bias: Array,
+    target: Array,
+    field: Array,
+    probability: Array,
+    state: Array,
+    key: int,
+) -> None:
+    """Source rows `first`…`stop`. A pixel's terms are added in the same order however rows are shared out."""
+    maps, height, width, lanes = target.shape
+    source_maps, source_height, source_width, _ = field.shape
+    tile_maps, tile_lanes = extent(tiling)
+    area = weights.shape[4] * weights.shape[5]
+    map_stride = height * width * source_maps * area
+    for below in range(source_maps):
+        for top in range(first, stop, _STRIP):
+            bottom = min(top + _STRIP, stop)
+            start, end = ((below * source_height + top) * source_width, (below * source_height + bottom) * source_width)
+            for at in range(start * lanes, end * lanes):
+                write(field, at, 0)
+            for row in range(height):
+                part = max(rows[row, 0], top), min(rows[row, 1], bottom), rows[row, 2]
+                for column in range(width if part[0] < part[1] else 0):
+                    across = span(columns, column, 1)
+                    for map_ in range(0, maps, tile_maps):
+                        unit = (map_ * height + row) * width + column
+                        stencil = (unit * source_maps + below) * area
+                        for lane in range(0, lanes, tile_lanes):
+                            tile = load_tile(target, unit * lanes + lane, height * width * lanes, tiling)
+                            _scatter(tile, tiling, weights, stencil, map_stride, field, below, lane, part, across)
+            activate(start, end, bias, field, probability, state, key)
+
+
+@inlined
+def _lateral_input(
+    tiling: Compiled, rows: Array, columns: Array, weights: Array, source: Array, unit: int, lane: int
+) -> Compiled:
+    """L·source for a tile of neighbours, from `unit` on."""
+    _, height, width, _ = source.shape
+    area = weights.shape[4] * weights.shape[5]
+    line, column = divmod(unit, width)
+    map_, row = divmod(line, height)
+    down, across = span(rows, row, 1), span(columns, column, extent(tiling)[0])
+    return _gather(zero_tile(tiling), tiling, weights, unit * area, area, source, map_, lane, down, across)
+
+
+@kernel
+def lateral(
+    first: int, stop: int, tiling: Compiled, rows: Array, columns: Array, weights: Array, source: Array, out: Array
+) -> None:
+    """out = L·source, for lines `first`…`stop`: the rows of all maps, counted through."""
+    _, _, width, lanes = source.shape
+    tile_units, tile_lanes = extent(tiling)
+    for unit in range(first * width, stop * width, tile_units):
+        for lane in range(0, lanes, tile_lanes):
+            tile = _lateral_input(tiling, rows, columns, weights, source, unit, lane)
+            store_tile(out, unit * lanes + lane, lanes, tile)
+
+
+@kernel
+def mean_field_step(
+    first: int,
+    stop: int,
+    tiling: Compiled,
+    rows: Array,
+    columns: Array,
+    weights: Array,
+    field: Array,
+    current: Array,
+    damping: float,
+    out: Array,
+) -> None:
+    """Lines `first`…`stop`."""
+    size = field.shape[2] * field.shape[3]
+    for line in range(first, stop):
+        lateral(line, line + 1, tiling, rows, columns, weights, current, out)
+        for at in range(line * size, (line + 1) * size, LANES):
+            proposal = sigmoid(load(field, at) + load(out, at))
+            store(out, at, load(current, at) * damping + proposal * (1 - damping))
+
+
+@kernel
+def gibbs_sweep(
+    first: int,
+    stop: int,
+    tiling: Compiled,
+    rows: Array,
+    columns: Array,
+    weights: Array,
+    field: Array,
+    probability: Array,
+    state: Array,
+    key: int,
+) -> None:
+    """Maps `first`…`stop`.
+
+    A tile's units get their lateral input together, parked in `probability`. Each then passes its
+    own flip on to those after it, so the sweep is exactly sequential.
+    """
+    _, height, width, lanes = state.shape
+    tile_units, tile_lanes = extent(tiling)
+    area = weights.shape[4] * weights.shape[5]
+    for start in range(first * height * width, stop * height * width, tile_units):
+        for lane in range(0, lanes, tile_lanes):
+            tile = _lateral_input(tiling, rows, columns, weights, state, start, lane)
+            store_tile(probability, start * lanes + lane, lanes, tile)
+        for unit in range(start, start + tile_units):
+            row, column = unit // width % height, unit % width
+            slot = (row - rows[row, 2]) * weights.shape[5] + column - columns[column, 2]
+            word = unit_word(key, unit)
+            for lane in range(0, lanes, LANES):
+                at = unit * lanes + lane
+                chance = sigmoid(load(field, at) + load(probability, at))
+                drawn = less(uniform(word, lane), chance)
+                flip = drawn - load(state, at)
+                store(probability, at, chance)
+                store(state, at, drawn)
+                for later in range(unit + 1, start + tile_units):
+                    there = later * lanes + lane
+                    store(probability, there, load(probability, there) + flip * read(weights, later * area + slot))

@@ -1,0 +1,130 @@
+"""The equations in plain NumPy, on dense float64 matrices: slow, and the oracle for the other back ends."""
+
+import numpy as np
+
+from lrbm.engine.errors import LabError
+from lrbm.engine.geometry import Windows
+from lrbm.engine.kernels.backend import Array, HostBackend, Units
+from lrbm.engine.randomness import uniforms
+
+LARGEST_MATRIX = 2**26
+
+
+def sigmoid(x: np.ndarray) -> np.ndarray:
+    """σ(x) = 1 / (1 + exp(−x)), in a form that cannot overflow."""
+    return np.exp(-np.logaddexp(0, -x))
+
+
+def _flat(batch: Array) -> np.ndarray:
+    """A view of shape (units, lanes)."""
+    return batch.reshape(-1, batch.shape[-1])
+
+
+def _matrix(windows: Windows, weights: Array) -> np.ndarray:
+    """W, of shape (source units, target units)."""
+    if windows.source.size * windows.target.size > LARGEST_MATRIX:
+        raise LabError("The reference back end builds dense matrices, and this model is too large: use cpu.")
+    return windows.to_matrix(weights).astype(np.float64)
+
+
+class ReferenceBackend(HostBackend):
+    name = "reference"
+    description = "NumPy reference"
+
+    def load(self, images: np.ndarray, indices: np.ndarray, out: Array) -> None:
+        _, height, width = images.shape
+        pad = (out.shape[1] - height) // 2
+        scale = np.float32(1 / 255 if images.dtype == np.uint8 else 1)
+        out[0, pad : pad + height, pad : pad + width] = np.moveaxis(images[indices], 0, -1) * scale
+
+    def sample(self, probability: Array, key: int | None, out: Array) -> None:
+        out[...] = (0.5 if key is None else uniforms(key, out.shape)) < probability
+
+    def up(self, windows: Windows, weights: Array, bias: Array, source: Array, target: Units, key: int | None) -> None:
+        self._activate(bias.reshape(-1, 1) + _matrix(windows, weights).T @ _flat(source), target, key)
+
+    def down(
+        self, windows: Windows, weights: Array, bias: Array, target: Array, source: Units, key: int | None
+    ) -> None:
+        self._activate(bias.reshape(-1, 1) + _matrix(windows, weights) @ _flat(target), source, key)
+
+    def _activate(self, field: np.ndarray, units: Units, key: int | None) -> None:
+        _flat(units.field)[...] = field
+        _flat(units.probability)[...] = sigmoid(field)
+        if key is not None:
+            self.sample(units.probability, key, units.state)
+
+    def pool(self, size: int, units: Units, pooled: Array, key: int | None) -> None:
+        draws = None if key is None else uniforms(key, pooled.shape)
+        for map_, row, column in np.ndindex(pooled.shape[:3]):
+            block = map_, slice(row * size, (row + 1) * size), slice(column * size, (column + 1) * size)
+            shape = units.field[block].shape
+            x = _flat(units.field[block]).astype(np.float64)
+            probability = np.exp(x - np.logaddexp(0, np.logaddexp.reduce(x)))
+            units.probability[block] = probability.reshape(shape)
+            pooled[map_, row, column] = probability.sum(axis=0)
+            if draws is not None:
+                reached = draws[map_, row, column] < probability.cumsum(axis=0)
+                units.state[block] = (reached.cumsum(axis=0) == 1).reshape(shape)
+
+    def mean_field_step(
+        self, windows: Windows, weights: Array, field: Array, current: Array, damping: float, out: Array
+    ) -> None:
+        h = _flat(current)
+        _flat(out)[...] = damping * h + (1 - damping) * sigmoid(_flat(field) + _matrix(windows, weights) @ h)
+
+    def gibbs_sweep(self, windows: Windows, weights: Array, units: Units, key: int) -> None:
+        laterals = _matrix(windows, weights)
+        field, probability, state = _flat(units.field), _flat(units.probability), _flat(units.state)
+        for unit, draw in enumerate(uniforms(key, state.shape)):
+            probability[unit] = sigmoid(field[unit] + laterals[unit] @ state)
+            state[unit] = draw < probability[unit]
+
+    def average(
+        self,
+        data: Array,
+        fantasy: Array,
+        count: int,
+        difference: Array,
+        running_mean: Array,
+        rate: float,
+        sparsity: tuple[float, float],
+    ) -> None:
+        target, strength = sparsity
+        mean = data[..., :count].mean(axis=-1)
+        difference[...] = mean - fantasy[..., :count].mean(axis=-1) + strength * (target - mean)
+        running_mean += rate * (mean - running_mean)
+
+    def centre(self, data: Array, fantasy: Array, count: int, offset: Array, sign: float, out: Array) -> None:
+        lanes = data.shape[-1]
+        out[...] = 0
+        out[..., :count] = data[..., :count] - offset[..., None]
+        out[..., lanes : lanes + count] = sign * (fantasy[..., :count] - offset[..., None])
+
+    def gradient(self, windows: Windows, source: Array, target: Array, scale: float, out: Array) -> None:
+        out[...] = windows.from_matrix(scale * (_flat(source).astype(np.float64) @ _flat(target).T))
+        if windows.shared:
+            self.tie(out)
+            out *= windows.mask()
+
+    def recentre(
+        self,
+        windows: Windows,
+        gradient: Array,
+        source_offset: Array,
+        target_offset: Array,
+        source_change: Array | None,
+        target_change: Array,
+    ) -> None:
+        change = _matrix(windows, gradient)
+        target_change -= (change.T @ source_offset.ravel()).reshape(windows.target)
+        if source_change is not None:
+            source_change -= (change @ target_offset.ravel()).reshape(windows.source)
+
+    def step(
+        self, values: Array, change: Array, velocity: Array | None, rate: float, momentum: float, decay: float
+    ) -> None:
+        direction = change - decay * values
+        if velocity is not None:
+            direction = velocity[...] = momentum * velocity + direction
+        values += rate * direction

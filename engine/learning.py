@@ -1,0 +1,84 @@
+"""The learning rule. With Δ⟨·⟩ for data minus fantasies, μ and λ for the sides' means, and κ the lateral rate:
+
+ΔW = Δ⟨(v − μ)(h − λ)ᵀ⟩          Δvisible_bias = Δ⟨v⟩ − ΔW·λ − ΔI·μ
+ΔL = κ·Δ⟨(h − λ)(h − λ)ᵀ⟩        Δhidden_bias = Δ⟨h⟩ − ΔWᵀ·μ − ΔL·λ
+ΔI = κ·Δ⟨(v − μ)(v − μ)ᵀ⟩
+
+Without centring μ = λ = 0, which leaves the gradient of the log-likelihood.
+"""
+
+from lrbm.engine.geometry import Grid
+from lrbm.engine.inference import Activity
+from lrbm.engine.kernels.backend import Array, Backend, lanes_for
+from lrbm.engine.layer import Layer, Side
+from lrbm.engine.settings import Settings
+
+_MEAN_RATE = 0.01
+
+
+class LearningRule:
+    def __init__(self, backend: Backend, layer: Layer, count: int) -> None:
+        self._backend, self._layer, self._count = backend, layer, count
+        self.changes = {name: backend.zeros(array.shape) for name, array in layer.arrays().items()}
+        self.velocities: dict[str, Array] = {}
+        # Data and fantasies side by side, centred, and the hidden fantasies negated: one product gives Δ⟨·⟩.
+        self.visible_pair, self.hidden_pair = self._pair(layer.visible.grid), self._pair(layer.hidden.grid)
+        sides = {"visible": layer.visible, "hidden": layer.hidden}
+        self._zeros = {name: backend.zeros(side.grid) for name, side in sides.items()}
+        self._lateral_pairs = {
+            name: (self._pair(side.grid), self._pair(side.grid)) for name, side in sides.items() if side.neighbours
+        }
+
+    def _pair(self, grid: Grid) -> Array:
+        return self._backend.zeros((*grid, 2 * lanes_for(self._count)))
+
+    def measure(
+        self, settings: Settings, data: Array, data_hidden: Activity, fantasy: Array, fantasy_hidden: Activity
+    ) -> None:
+        """Fill `changes` from the two phases."""
+        backend, layer, count, changes = self._backend, self._layer, self._count, self.changes
+        h_data, h_fantasy = data_hidden.probability, fantasy_hidden.probability
+        sparsity = settings.sparsity, settings.sparsity_strength
+        backend.average(data, fantasy, count, changes["visible_bias"], layer.visible.mean, 0, (0, 0))
+        backend.average(h_data, h_fantasy, count, changes["hidden_bias"], layer.hidden.mean, _MEAN_RATE, sparsity)
+
+        centred = settings.centring and settings.uses("centring")
+        mu, lam = (layer.visible.mean, layer.hidden.mean) if centred else self._zeros.values()
+        backend.centre(data, fantasy, count, mu, 1, self.visible_pair)
+        backend.centre(h_data, h_fantasy, count, lam, -1, self.hidden_pair)
+        backend.gradient(layer.windows, self.visible_pair, self.hidden_pair, 1 / count, changes["weights"])
+        if centred:
+            biases = changes["visible_bias"], changes["hidden_bias"]
+            backend.recentre(layer.windows, changes["weights"], mu, lam, *biases)
+        if layer.windows.shared:
+            backend.tie(changes["visible_bias"])
+            backend.tie(changes["hidden_bias"])
+
+        if settings.inference == "gibbs":
+            # A product of two probabilities would drop the units' correlation, which the states keep.
+            h_data, h_fantasy = data_hidden.state, fantasy_hidden.state
+        self._measure_laterals("visible", layer.visible, data, fantasy, mu, centred, settings.lateral_rate)
+        self._measure_laterals("hidden", layer.hidden, h_data, h_fantasy, lam, centred, settings.lateral_rate)
+
+    def _measure_laterals(
+        self, name: str, side: Side, data: Array, fantasy: Array, offset: Array, centred: bool, kappa: float
+    ) -> None:
+        if not side.neighbours:
+            return
+        backend, change = self._backend, self.changes[f"{name}_laterals"]
+        plain, signed = self._lateral_pairs[name]
+        backend.centre(data, fantasy, self._count, offset, 1, plain)
+        backend.centre(data, fantasy, self._count, offset, -1, signed)
+        backend.gradient(side.neighbours, plain, signed, kappa / self._count, change)
+        if centred:
+            backend.recentre(side.neighbours, change, offset, offset, None, self.changes[f"{name}_bias"])
+
+    def apply(self, settings: Settings, rate: float) -> None:
+        """Move the parameters along `changes`."""
+        if not settings.momentum:
+            self.velocities.clear()
+        for name, values in self._layer.arrays().items():
+            if settings.momentum and name not in self.velocities:
+                self.velocities[name] = self._backend.zeros(values.shape)
+            decay = 0.0 if name.endswith("bias") else settings.weight_decay
+            self._backend.step(values, self.changes[name], self.velocities.get(name), rate, settings.momentum, decay)
