@@ -1,0 +1,1 @@
+"""The Panel app. Internal: only `lrbm.__all__` and the command line are public."""

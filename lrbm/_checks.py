@@ -1,0 +1,32 @@
+"""Checks of what callers pass to the public functions."""
+
+import numbers
+import os
+from typing import TypeAlias
+
+import numpy as np
+
+from lrbm.engine.errors import LabError
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+
+def whole_number(name: str, value: object, low: int, high: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or not low <= int(value) <= high:
+        raise LabError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}.")
+    return int(value)
+
+
+def unit_values(name: str, values: object) -> np.ndarray:
+    """An array of numbers from 0 to 1, as float32."""
+    try:
+        array = np.asarray(values, np.float32)
+    except (TypeError, ValueError) as error:
+        raise LabError(f"{name} must be an array of numbers.") from error
+    if not array.size:
+        raise LabError(f"{name} is empty.")
+    if not (array.min() >= 0 and array.max() <= 1):
+        raise LabError(
+            f"{name} must lie between 0 and 1, not {array.min():g} and {array.max():g}: divide bytes by 255."
+        )
+    return array

@@ -1,0 +1,113 @@
+"""Train a model, or resume one.
+
+Ctrl-C saves the run as it stands, and --resume carries on from there, bit for bit.
+"""
+
+import signal
+import sys
+import time
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import lrbm
+from lrbm._checks import whole_number
+from lrbm._progress import with_progress
+from lrbm.cli.options import Report, add_backend, add_json, add_settings, given_settings, output_path
+from lrbm.engine.errors import Diverged, LabError
+from lrbm.engine.jobs import Job
+from lrbm.engine.presets import DEFAULT_PRESET
+from lrbm.engine.settings import DECLARED, read_value
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--out", required=True, metavar="RUN", help="where to save the run")
+    parser.add_argument(
+        "--resume",
+        metavar="RUN",
+        help="carry on a saved run; --updates is then its new total, and live settings may change",
+    )
+    parser.add_argument("--stop-at", type=int, metavar="N", help="pause at this update, before the planned length")
+    add_settings(parser)
+    add_backend(parser)
+    add_json(parser)
+
+
+def run(options: Namespace) -> Report:
+    out = output_path(options.out)
+    trained = _resumed(options) if options.resume else _started(options)
+    updates = None
+    if options.stop_at is not None:
+        updates = whole_number("--stop-at", options.stop_at, trained.update, trained.planned) - trained.update
+    began = time.perf_counter()
+    with _interruptions() as received:
+        try:
+            with_progress(_until(trained._engine.training(updates), received), "Training", True)
+            trained.save(out)
+        except Diverged as error:
+            trained.save(out)
+            raise LabError(f"{error} That state is saved in {out}.") from error
+    seconds, backend = time.perf_counter() - began, trained._engine.backend
+    if trained.update < trained.planned:
+        print(f"Paused. Carry on with: lrbm train --resume {out} --out {out}", file=sys.stderr)
+    return Report(
+        f"Saved {out}: {trained.parameters:,} parameters, update {trained.update:,} of {trained.planned:,}, "
+        f"{seconds:.1f} s on {backend.description}.",
+        {
+            "out": str(out),
+            "parameters": trained.parameters,
+            "updates": trained.update,
+            "planned": trained.planned,
+            "seconds": seconds,
+            "backend": backend.name,
+            "settings": trained.settings,
+        },
+        128 + received[0] if received else 0,
+    )
+
+
+def _started(options: Namespace) -> lrbm.Run:
+    preset = options.preset or DEFAULT_PRESET
+    return lrbm.start(
+        options.data, preset=preset, backend=options.backend, threads=options.threads, **given_settings(options)
+    )
+
+
+def _resumed(options: Namespace) -> lrbm.Run:
+    resumed = lrbm.load(options.resume, backend=options.backend, threads=options.threads)
+    if options.preset or options.data:
+        raise LabError("A resumed run keeps its own settings and data: leave out --preset and --data.")
+    settings = given_settings(options)
+    total = read_value(DECLARED, "updates", settings.pop("updates", resumed.planned))
+    if total < resumed.planned:
+        raise LabError(
+            f"With --resume, --updates is the new total, but {options.resume} has made {resumed.update:,} "
+            f"of {resumed.planned:,} already: ask for more, or pause with --stop-at."
+        )
+    if total > resumed.planned:
+        resumed._engine.train_on(total - resumed.planned)
+    elif resumed.update == total:
+        print(f"{options.resume} is finished; give --updates above {total:,} to train on.", file=sys.stderr)
+    return resumed.change(**settings)
+
+
+@contextmanager
+def _interruptions() -> Iterator[list[int]]:
+    """Collects signals in place of raising, so that none lands in the middle of an update or a save."""
+    received: list[int] = []
+    before = {
+        number: signal.signal(number, lambda number, _: received.append(number))
+        for number in (signal.SIGINT, signal.SIGTERM)
+    }
+    try:
+        yield received
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def _until(job: Job[None], received: list[int]) -> Job[None]:
+    for share in job:
+        if received:
+            return
+        yield share

@@ -1,0 +1,42 @@
+import json
+
+import pytest
+from hypothesis import settings
+
+from lrbm.cli import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=25)
+settings.load_profile("seeded")
+
+
+class Cli:
+    """Runs `lrbm …` in this process."""
+
+    def __init__(self, capsys):
+        self._capsys = capsys
+
+    def __call__(self, *arguments):
+        self._capsys.readouterr()
+        try:
+            status = main([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            status = stop.code
+        return status, *self._capsys.readouterr()
+
+    def json(self, *arguments):
+        status, out, err = self(*arguments, "--json")
+        assert status == 0, err
+        return json.loads(out)
+
+    def refusal(self, *arguments):
+        """The one line that a mistake gets."""
+        status, out, err = self(*arguments)
+        assert status != 0
+        assert out == ""
+        assert len(err.splitlines()) == 1, err
+        return err
+
+
+@pytest.fixture
+def cli(capsys):
+    return Cli(capsys)
