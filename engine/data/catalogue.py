@@ -3,12 +3,14 @@
 import gzip
 import itertools
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
 
 from lrbm import assets
 from lrbm.engine.data.dataset import Dataset
+from lrbm.engine.data.landscapes import landscapes
 from lrbm.engine.errors import LabError
 
 
@@ -20,6 +22,20 @@ def _mnist() -> Dataset:
     train, test = (read(f"{part}-images-idx3", 16).reshape(-1, 28, 28) for part in ("train", "t10k"))
     labels = read("train-labels-idx1", 8), read("t10k-labels-idx1", 8)
     return Dataset("mnist", train, test, *labels, tuple("0123456789"), is_built_in=True)
+
+
+def _mnist_16() -> Dataset:
+    """Each new pixel is the mean of the 1¾ × 1¾ old ones that it covers."""
+    quarters = np.eye(28, dtype=np.float32).repeat(4, axis=0)
+    overlap = quarters.reshape(16, 7, 28).sum(axis=1)
+
+    def shrunk(images: np.ndarray) -> np.ndarray:
+        # The sums are small whole numbers, so they are exact in any order.
+        blocks = (overlap @ block.astype(np.float32) @ overlap.T for block in np.split(images, 20))
+        return np.concatenate([np.rint(block / 49).astype(np.uint8) for block in blocks])
+
+    mnist = built_in("mnist")
+    return replace(mnist, name="mnist-16", train=shrunk(mnist.train), test=shrunk(mnist.test))
 
 
 def _bars_and_stripes(name: str, side: int) -> Dataset:
@@ -34,6 +50,8 @@ def _bars_and_stripes(name: str, side: int) -> Dataset:
 # name: (title, maker)
 CATALOGUE: dict[str, tuple[str, Callable[[], Dataset]]] = {
     "mnist": ("MNIST digits", _mnist),
+    "mnist-16": ("MNIST digits, 16×16", _mnist_16),
+    "landscapes": ("Landscapes, 64×64", landscapes),
     "bars-and-stripes": ("Bars and stripes, 4×4", partial(_bars_and_stripes, "bars-and-stripes", 4)),
     **{
         f"bars-and-stripes-{side}": (
