@@ -138,6 +138,12 @@ class CpuBackend(HostBackend):
         source_change: Array | None,
         target_change: Array,
     ) -> None:
+        if windows.is_matrix and source_change is not None:
+            matrix = gradient.reshape(windows.target.size, -1)
+            with matrices.one_blas_thread():
+                target_change -= (matrix @ source_offset.ravel()).reshape(windows.target)
+                source_change -= (target_offset.ravel() @ matrix).reshape(windows.source)
+            return
         cost, tables = _PASS * gradient.size, (windows.rows, windows.columns, gradient)
         lines = windows.target.maps * windows.target.height
         self._share(learning.recentre_target, lines, cost, windows.lateral, *tables, source_offset, target_change)

@@ -19,6 +19,7 @@ from lrbm.engine.kernels.cpu.vectors import (
     store,
     to_floats,
     write,
+    zeros,
 )
 from lrbm.engine.randomness import LANE_MIX, LANE_STEP, UNIT_MIX, UNIT_STEP
 
@@ -108,8 +109,7 @@ def pool(
         rows = range(map_ * height + row * size, map_ * height + min((row + 1) * size, height))
         columns = range(column * size, min((column + 1) * size, width))
         for lane in range(0, lanes, LANES):
-            zero = to_floats(lane_numbers() * 0)
-            top = zero
+            top = zeros()
             for y in rows:
                 for x in columns:
                     top = maximum(top, load(field, (y * width + x) * lanes + lane))
@@ -120,7 +120,7 @@ def pool(
                     share = exp(load(field, at) - top)
                     store(probability, at, share)
                     whole = whole + share
-            draw, below = uniform(unit_word(key, unit), lane), zero
+            draw, below = uniform(unit_word(key, unit), lane), zeros()
             for y in rows:
                 for x in columns:
                     at = (y * width + x) * lanes + lane

@@ -12,15 +12,18 @@ from lrbm.engine.kernels.cpu.vectors import (
     lane_numbers,
     less,
     load,
+    load_first,
     load_row,
     load_tile,
     read,
     store,
+    store_first,
     store_totals,
     to_floats,
     total,
     write,
     zero_tile,
+    zeros,
 )
 
 
@@ -45,7 +48,7 @@ def average(
 ) -> None:
     lanes, share = data.shape[3], 1 / count
     for unit in range(first, stop):
-        positive = negative = _counted(0, 0)
+        positive = negative = zeros()
         for lane in range(0, lanes, LANES):
             positive = positive + load(data, unit * lanes + lane) * _counted(lane, count)
             negative = negative + load(fantasy, unit * lanes + lane) * _counted(lane, count)
@@ -70,35 +73,32 @@ def centre(
 def _correlate(
     tiling: Compiled,
     source: Array,
-    map_: int,
-    down: Compiled,
+    line: int,
     across: Compiled,
     target: Array,
     unit: int,
     apart: int,
     scale: float,
     out: Array,
-    stencil: int,
+    slot: int,
 ) -> None:
-    """Sum source·target over the lanes, for one window and a tile of units that lie `apart`.
+    """Sum source·target over the lanes, for one row of a window and a tile of units that lie `apart`.
 
-    Three pixels share each load of the tile. At the end of a row the last pixel stands in for the missing ones.
+    `line` counts the source's rows through all maps. Two pixels share each load of the tile (three
+    would spill registers); at the end of a row, the last pixel stands in for a missing one.
     """
-    _, height, width, lanes = source.shape
-    unit_stride = apart * out.shape[3] * out.shape[4] * out.shape[5]
-    for y in range(down[0], down[1]):
-        line, slot = (map_ * height + y) * width, stencil + (y - down[2]) * out.shape[5] - across[2]
-        for x0 in range(across[0], across[1], 3):
-            x1, x2 = min(x0 + 1, across[1] - 1), min(x0 + 2, across[1] - 1)
-            sums0 = sums1 = sums2 = zero_tile(tiling)
-            for lane in range(0, lanes, extent(tiling)[1]):
+    lanes, unit_stride = source.shape[3], apart * out.shape[3] * out.shape[4] * out.shape[5]
+    for x0 in range(across[0], across[1], 2):
+        x1 = min(x0 + 1, across[1] - 1)
+        pixel0, pixel1 = (line * source.shape[2] + x0) * lanes, (line * source.shape[2] + x1) * lanes
+        sums0 = sums1 = zero_tile(tiling)
+        for pair in range(0, lanes, LANES):
+            for lane in (pair, pair + LANES // 2):
                 tile = load_tile(target, unit * lanes + lane, apart * lanes, tiling)
-                sums0 = add_products(sums0, tile, load_row(source, (line + x0) * lanes + lane, tiling))
-                sums1 = add_products(sums1, tile, load_row(source, (line + x1) * lanes + lane, tiling))
-                sums2 = add_products(sums2, tile, load_row(source, (line + x2) * lanes + lane, tiling))
-            store_totals(out, slot + x0, unit_stride, sums0, scale)
-            store_totals(out, slot + x1, unit_stride, sums1, scale)
-            store_totals(out, slot + x2, unit_stride, sums2, scale)
+                sums0 = add_products(sums0, tile, load_row(source, pixel0 + lane, tiling))
+                sums1 = add_products(sums1, tile, load_row(source, pixel1 + lane, tiling))
+        store_totals(out, slot + x0 - across[2], unit_stride, sums0, scale)
+        store_totals(out, slot + x1 - across[2], unit_stride, sums1, scale)
 
 
 @kernel
@@ -113,16 +113,17 @@ def gradient(
     scale: float,
     out: Array,
 ) -> None:
-    """Target rows `first`…`stop`."""
+    """Target rows `first`…`stop`. Sliding along one source row at a time keeps its pixels in the cache."""
     maps, height, width, source_maps, stencil_height, stencil_width = out.shape
     for row in range(first, stop):
-        for column in range(width):
-            down, across = span(rows, row, 1), span(columns, column, 1)
-            for map_ in range(0, maps, extent(tiling)[0]):
-                unit = (map_ * height + row) * width + column
-                for below in range(source_maps):
-                    stencil = (unit * source_maps + below) * stencil_height * stencil_width
-                    _correlate(tiling, source, below, down, across, target, unit, height * width, scale, out, stencil)
+        for map_ in range(0, maps, extent(tiling)[0]):
+            for below in range(source_maps):
+                for y in range(rows[row, 0], rows[row, 1]):
+                    for column in range(width):
+                        unit, line = (map_ * height + row) * width + column, below * source.shape[1] + y
+                        slot = ((unit * source_maps + below) * stencil_height + y - rows[row, 2]) * stencil_width
+                        across = span(columns, column, 1)
+                        _correlate(tiling, source, line, across, target, unit, height * width, scale, out, slot)
 
 
 @kernel
@@ -143,10 +144,11 @@ def lateral_gradient(
     for map_ in range(first, stop):
         for row in range(height):
             line = (map_ * height + row) * width
-            for column in range(0, width, tile_units):
-                down, across = (row, rows[row, 1], rows[row, 2]), span(columns, column, tile_units)
-                unit = line + column
-                _correlate(tiling, source, map_, down, across, target, unit, 1, scale, out, unit * area)
+            for y in range(row, rows[row, 1]):
+                for column in range(0, width, tile_units):
+                    unit, across = line + column, span(columns, column, tile_units)
+                    slot = unit * area + (y - rows[row, 2]) * stencil_width
+                    _correlate(tiling, source, map_ * height + y, across, target, unit, 1, scale, out, slot)
             for column in range(width):
                 left, right, origin = span(columns, column, 1)
                 stencil = (line + column) * area - rows[row, 2] * stencil_width - origin
@@ -194,20 +196,16 @@ def recentre_target(
         top, bottom, origin_y = span(rows, line % height, 1)
         for column in range(width):
             left, right, origin = span(columns, column, 1)
-            unit, sums, rest = line * width + column, _counted(0, 0), np.float32(0)
+            unit, sums = line * width + column, zeros()
             for below in range(source_maps):
                 map_ = line // height if lateral else below
-                for y in range(top, bottom):
-                    slot = ((unit * source_maps + below) * stencil_height + y - origin_y) * stencil_width - origin
-                    at = (map_ * source_height + y) * source_width
-                    # A vector may reach past the window, but never past the end of an array.
-                    if slot + right + LANES <= gradient.size and at + right + LANES <= offset.size:
-                        for x in range(left, right, LANES):
-                            sums = sums + load(gradient, slot + x) * _counted(x, right) * load(offset, at + x)
-                    else:
-                        for x in range(left, right):
-                            rest += read(gradient, slot + x) * read(offset, at + x)
-            write(change, unit, read(change, unit) - total(sums) - rest)
+                for x in range(left, right, LANES):
+                    slot = ((unit * source_maps + below) * stencil_height - origin_y) * stencil_width + x - origin
+                    at = map_ * source_height * source_width + x
+                    for y in range(top, bottom):
+                        weights = load_first(gradient, slot + y * stencil_width, right - x)
+                        sums = sums + weights * load_first(offset, at + y * source_width, right - x)
+            write(change, unit, read(change, unit) - total(sums))
 
 
 @kernel
@@ -217,32 +215,24 @@ def recentre_source(
     """change −= ΔW·offset, for source rows `first`…`stop`."""
     maps, height, width, source_maps, stencil_height, stencil_width = gradient.shape
     _, source_height, source_width = change.shape
-    area = stencil_height * stencil_width
-    map_stride = height * width * source_maps * area
+    stencil_size = source_maps * stencil_height * stencil_width
     for row in range(height):
-        top, bottom = max(rows[row, 0], first), min(rows[row, 1], stop)
-        for column in range(width if top < bottom else 0):
+        for column in range(width):
             left, right, origin = span(columns, column, 1)
-            place = row * width + column
             for below in range(source_maps):
-                for y in range(top, bottom):
-                    slot = (place * source_maps + below) * area + (y - rows[row, 2]) * stencil_width - origin
-                    at = (below * source_height + y) * source_width
+                for y in range(max(rows[row, 0], first), min(rows[row, 1], stop)):
                     for x in range(left, right, LANES):
-                        # Past the window a vector writes back what it read, which only its own row may do.
-                        if x + LANES <= source_width and (maps - 1) * map_stride + slot + x + LANES <= gradient.size:
-                            sums = _counted(0, 0)
-                            for map_ in range(maps):
-                                weight = read(offset, map_ * height * width + place)
-                                sums = sums + load(gradient, map_ * map_stride + slot + x) * weight
-                            store(change, at + x, load(change, at + x) - sums * _counted(x, right))
+                        slot = (below * stencil_height + y - rows[row, 2]) * stencil_width + x - origin
+                        sums = zeros()
+                        for map_ in range(maps):
+                            unit = (map_ * height + row) * width + column
+                            weights = load_first(gradient, unit * stencil_size + slot, right - x)
+                            sums = sums + weights * read(offset, unit)
+                        at = (below * source_height + y) * source_width + x
+                        if x + LANES <= source_width:  # masked stores are slow, and this row is ours alone
+                            store(change, at, load(change, at) - sums)
                         else:
-                            for pixel in range(x, min(x + LANES, right)):
-                                value = read(change, at + pixel)
-                                for map_ in range(maps):
-                                    weight = read(offset, map_ * height * width + place)
-                                    value -= read(gradient, map_ * map_stride + slot + pixel) * weight
-                                write(change, at + pixel, value)
+                            store_first(change, at, right - x, load_first(change, at, right - x) - sums)
 
 
 @kernel

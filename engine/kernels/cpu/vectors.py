@@ -189,6 +189,40 @@ def store(_context: Any, array: Any, index: Any, vector: Any) -> tuple:
     return _primitive(types.void, (array, types.intp, vector), emit)
 
 
+def _masked(b: Any, action: str, result: Any, data: Any, index: Any, count: Any, arguments: Callable[..., list]) -> Any:
+    """Calls LLVM's masked load or store on the first `count` of 16 floats."""
+    words = ir.VectorType(_INT, LANES)
+    mask = b.icmp_signed("<", words(list(range(LANES))), _splat(b, b.trunc(count, _INT), LANES))
+    values = arguments(_as_vector(b, b.gep(data, [index]), LANES), _INT(4), mask)
+    signature = ir.FunctionType(result, [value.type for value in values])
+    return b.call(cgutils.get_or_insert_function(b.module, signature, f"llvm.masked.{action}.v16f32.p0"), values)
+
+
+@intrinsic
+def load_first(_context: Any, array: Any, index: Any, count: Any) -> tuple:
+    """Up to 16 floats, and zeros in the other lanes, whose memory is not touched."""
+    floats = ir.VectorType(_FLOAT, LANES)
+
+    def emit(b: Any, data: Any, i: Any, n: Any) -> Any:
+        return _masked(b, "load", floats, data, i, n, lambda *place: [*place, floats(0.0)])
+
+    return _primitive(FLOATS, (array, types.intp, types.intp), emit)
+
+
+@intrinsic
+def store_first(_context: Any, array: Any, index: Any, count: Any, vector: Any) -> tuple:
+    def emit(b: Any, data: Any, i: Any, n: Any, x: Any) -> None:
+        _masked(b, "store", ir.VoidType(), data, i, n, lambda *place: [x, *place])
+
+    return _primitive(types.void, (array, types.intp, types.intp, vector), emit)
+
+
+@intrinsic
+def zeros(_context: Any) -> tuple:
+    """16 floats."""
+    return _primitive(FLOATS, (), lambda b: ir.VectorType(_FLOAT, LANES)(0.0))
+
+
 @intrinsic
 def extent(_context: Any, tiling: Any) -> tuple:
     """(rows, lanes), as constants."""
