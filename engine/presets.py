@@ -25,6 +25,9 @@ PRESETS = {
     "lsrbm": Preset("LSRBM from the paper"),
     "lrbm": Preset("LRBM from the paper", {"model": "lrbm"}),
     "stack": Preset("Stack of three from the paper", {"model": "lrbm", "above": "8r5,256"}),
+    "classroom": Preset(
+        "Classroom: a small LSRBM", {"radius": 4, "lateral_radius": 5, "batch_size": 32, "updates": 3000}, "mnist-16"
+    ),
     "table1-lrbm": Preset("Table 1: local", {**_TABLE_1, "model": "lrbm", "maps": 2, "learning_rate": 0.2}),
     "table1-rbm": Preset("Table 1: dense, 51 units", {**_TABLE_1, "model": "rbm", "hidden": 51}),
     "srbm": Preset("Laterals among the pixels", {"model": "srbm", "lateral_radius": 3}),
