@@ -1,0 +1,155 @@
+"""Feed-forward networks with the connections of a stack of Boltzmann machines."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from lrbm.engine.blueprint import MOST_BYTES, Blueprint, blueprints
+from lrbm.engine.cropping import cropped
+from lrbm.engine.errors import LabError
+from lrbm.engine.geometry import Grid, Windows
+from lrbm.engine.kernels.backend import lanes_for
+from lrbm.engine.layer import Layer
+from lrbm.engine.settings import Settings
+
+CODE_UNITS = 2
+
+
+@dataclass(frozen=True)
+class Link:
+    """One layer: output = f(bias + Wᵀ·input) or, in a decoder, f(bias + W·input).
+
+    With `pool` above 1, an upward link puts out its pooling units, and a downward one first shares
+    each input equally among the units of its block.
+    """
+
+    windows: Windows
+    weights: np.ndarray
+    bias: np.ndarray
+    activation: Literal["sigmoid", "linear", "softmax"] = "sigmoid"
+    pool: int = 1
+    downward: bool = False
+    added: bool = False  # it has no counterpart in the Boltzmann machine
+
+    @property
+    def parameter_count(self) -> int:
+        """Weights inside the image, and biases; what is shared counts once."""
+        if self.windows.shared:
+            return self.windows.target.maps * int(self.windows.mask()[0].any(axis=(0, 1)).sum()) + len(self.bias)
+        return self.windows.count + self.bias.size
+
+    def converted(self, convert: Callable[[np.ndarray], np.ndarray]) -> "Link":
+        return replace(self, weights=convert(self.weights), bias=convert(self.bias))
+
+
+@dataclass(frozen=True)
+class Architecture:
+    """All that decides a network's shape: the first `depth` layers of a run, and what is put on top."""
+
+    settings: Settings
+    image_shape: tuple[int, int]  # without padding
+    depth: int
+    classes: tuple[str, ...] | None  # None for an autoencoder
+
+    def blank(self, batch_size: int, most_bytes: int = MOST_BYTES) -> tuple[Link, ...]:
+        """The links with every parameter zero. Refuses a network whose training would not fit in `most_bytes`."""
+        plans = blueprints(self.settings, self.image_shape, most_bytes)[: self.depth]
+        top = Windows.dense(plans[-1].output, len(self.classes) if self.classes else CODE_UNITS)
+        stencils = [plan.windows for plan in plans] + [top]
+        if (needed := _memory(stencils, batch_size) * (1 if self.classes else 2)) > most_bytes:
+            raise LabError(
+                f"This network needs about {needed / 2**20:,.0f} MB, and the limit is {most_bytes / 2**20:,.0f} MB: "
+                "use a smaller model or a smaller batch."
+            )
+        encoder = [_blank(plan.windows, plan.pool) for plan in plans]
+        if self.classes:
+            return (*encoder, replace(_blank(top), activation="softmax", added=True))
+        code = replace(_blank(top), activation="linear", added=True), replace(_blank(top, downward=True), added=True)
+        return (*encoder, *code, *(_blank(plan.windows, plan.pool, downward=True) for plan in reversed(plans)))
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    architecture: Architecture
+    links: tuple[Link, ...]
+
+    @property
+    def grid(self) -> Grid:
+        """The input, with its padding."""
+        return self.links[0].windows.source
+
+    @property
+    def encoder(self) -> tuple[Link, ...]:
+        """The links up to the classes, or to the code."""
+        return self.links[: self.architecture.depth + 1]
+
+    @property
+    def decoder(self) -> tuple[Link, ...]:
+        return self.links[self.architecture.depth + 1 :]
+
+    @property
+    def parameter_count(self) -> int:
+        return sum(link.parameter_count for link in self.links)
+
+    def converted(self, convert: Callable[[np.ndarray], np.ndarray]) -> "Network":
+        return replace(self, links=tuple(link.converted(convert) for link in self.links))
+
+
+def _memory(stencils: Sequence[Windows], batch_size: int) -> int:
+    """About how many bytes training takes: five copies of the weights, and four batches a side."""
+    lanes = lanes_for(batch_size)
+    return sum(4 * (5 * math.prod(each.shape) + 4 * (each.source.size + each.target.size) * lanes) for each in stencils)
+
+
+def _blank(windows: Windows, pool: int = 1, downward: bool = False) -> Link:
+    bias = np.zeros(windows.source if downward else windows.target, np.float32)
+    return Link(windows, np.zeros(windows.shape, np.float32), bias, pool=pool, downward=downward)
+
+
+def _logit(mean: np.ndarray) -> np.ndarray:
+    clipped = mean.clip(0.001, 0.999)
+    return np.log(clipped / (1 - clipped))
+
+
+def _randomise(link: Link, random: np.random.Generator) -> None:
+    """Weights from N(0, 1/fan-in), with the fan-in averaged over the link's units."""
+    windows, mask = link.windows, link.windows.mask()
+    shape = (mask.shape[0], 1, 1, *mask.shape[3:]) if windows.shared else mask.shape
+    link.weights[...] = random.standard_normal(shape, np.float32) * mask
+    link.weights[...] *= math.sqrt(link.bias.size / windows.count)
+
+
+def _block_sums(values: np.ndarray, pool: int) -> np.ndarray:
+    for axis in (1, 2):
+        values = np.add.reduceat(values, range(0, values.shape[axis], pool), axis=axis)
+    return values
+
+
+def without_laterals(layer: Layer) -> Layer:
+    """The layer with its laterals' mean input folded into the biases."""
+    return cropped(layer, Blueprint(layer.windows, pool=layer.hidden.pool), {})[0]
+
+
+def unrolled(
+    architecture: Architecture, layers: Sequence[Layer], pretrained: bool, batch_size: int, random: np.random.Generator
+) -> Network:
+    """The network before fine-tuning. A decoder starts as a copy of the encoder's transposes."""
+    network = Network(architecture, architecture.blank(batch_size))
+    for link in network.links:
+        if link.added or not pretrained:
+            _randomise(link, random)
+    if pretrained:
+        for depth, layer in enumerate(map(without_laterals, layers)):
+            network.links[depth].weights[...], network.links[depth].bias[...] = layer.weights, layer.hidden.bias
+            if network.decoder:
+                mirror = network.links[-1 - depth]
+                mirror.weights[...], mirror.bias[...] = layer.weights, layer.visible.bias
+    # Whatever the code is, a decoder then starts near the mean of what it has to rebuild.
+    if network.decoder and pretrained:
+        network.decoder[0].bias[...] = _logit(_block_sums(layers[-1].hidden.mean, layers[-1].hidden.pool))
+    elif network.decoder:
+        network.decoder[-1].bias[...] = _logit(layers[0].visible.mean)
+    return network

@@ -1,0 +1,123 @@
+"""Using a network: class probabilities, codes, reconstructions, and its score on many images.
+
+Images have shape (count, height, width), with or without the padding: uint8 in 0–255, or numbers in 0–1.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from lrbm.engine.errors import LabError
+from lrbm.engine.finetuning.network import CODE_UNITS, Link, Network
+from lrbm.engine.finetuning.propagation import Forward
+from lrbm.engine.jobs import Job
+from lrbm.engine.kernels import get_backend
+from lrbm.engine.kernels.backend import Array, Backend, lanes_for
+
+_CHUNK = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Score:
+    count: int  # of images
+    loss: float  # cross-entropy in nats an image
+    error: float  # the share of wrong labels, or an autoencoder's mean squared error a pixel
+    confusion: np.ndarray | None = None  # counts: a row for each true class, a column for each predicted one
+
+
+def _chunks(
+    backend: Backend, links: Sequence[Link], images: np.ndarray, chosen: np.ndarray
+) -> Iterator[tuple[np.ndarray, Array, Forward]]:
+    """Pass `images[chosen]` through `links`: each chunk's indices, its batch, and the last link's activity."""
+    size = min(_CHUNK, lanes_for(len(chosen)))
+    passes, batch = [Forward(backend, link, size) for link in links], backend.batch(links[0].windows.source, size)
+    for start in range(0, len(chosen), size):
+        indices = chosen[start : start + size]
+        backend.load(images, np.resize(indices, size), batch)
+        _through(passes, batch)
+        yield indices, batch, passes[-1]
+
+
+def _through(passes: Sequence[Forward], batch: Array) -> Array:
+    for forward in passes:
+        batch = forward(batch)
+    return batch
+
+
+def _outputs(network: Network, links: Sequence[Link], images: np.ndarray) -> np.ndarray:
+    bare = network.architecture.image_shape
+    if images.ndim != 3 or not len(images) or images.shape[1:] not in (bare, network.grid[1:]):
+        raise LabError(f"images must have shape (N, {bare[0]}, {bare[1]}), not {images.shape}.")
+    backend, images = get_backend("cpu"), np.ascontiguousarray(images, None if images.dtype == np.uint8 else np.float32)
+    chunks = _chunks(backend, links, images, np.arange(len(images)))
+    return np.concatenate([backend.unpack(last.output, len(indices)) for indices, _, last in chunks])
+
+
+def _require_autoencoder(network: Network) -> None:
+    if not network.decoder:
+        raise LabError("This network is a classifier, which has no code: fine-tune with the task autoencode.")
+
+
+def class_probabilities(network: Network, images: np.ndarray) -> np.ndarray:
+    """(count, classes)"""
+    if network.decoder:
+        raise LabError("This network is an autoencoder, which has no classes: fine-tune with the task classify.")
+    return _outputs(network, network.links, images)[:, :, 0, 0]
+
+
+def encode(network: Network, images: np.ndarray) -> np.ndarray:
+    """Each image's code: (count, 2)."""
+    _require_autoencoder(network)
+    return _outputs(network, network.encoder, images)[:, :, 0, 0]
+
+
+def decode(network: Network, codes: np.ndarray) -> np.ndarray:
+    """The padded image of each code: (count, height, width) in 0–1."""
+    _require_autoencoder(network)
+    if codes.ndim != 2 or codes.shape[1] != CODE_UNITS or not len(codes):
+        raise LabError(f"codes must have shape (N, {CODE_UNITS}), not {codes.shape}.")
+    backend, images = get_backend("cpu"), []
+    for start in range(0, len(codes), _CHUNK):
+        chunk = codes[start : start + _CHUNK, :, None, None]
+        passes = [Forward(backend, link, len(chunk)) for link in network.decoder]
+        images.append(backend.unpack(_through(passes, backend.pack(chunk)), len(chunk))[:, 0])
+    return np.concatenate(images)
+
+
+def reconstruct(network: Network, images: np.ndarray) -> np.ndarray:
+    return decode(network, encode(network, images))
+
+
+def scoring(
+    backend: Backend, network: Network, images: np.ndarray, labels: np.ndarray | None, chosen: np.ndarray
+) -> Job[Score]:
+    """The score on `images[chosen]`, which are a data set's. An autoencoder needs no labels."""
+    classes = len(network.architecture.classes or ())
+    loss, squares, done, confusion = 0.0, 0.0, 0, np.zeros((classes, classes), np.int64)
+    for indices, batch, last in _chunks(backend, network.links, images, chosen):
+        count = len(indices)
+        field = last.units.field[..., :count].reshape(-1, count)
+        if classes and labels is not None:
+            loss += _label_loss(field, labels[indices])
+            np.add.at(confusion, (labels[indices], field.argmax(axis=0)), 1)
+        else:
+            pixels = batch[..., :count].reshape(-1, count)
+            loss += _pixel_loss(field, pixels)
+            squares += float(np.square(last.output[..., :count].reshape(-1, count) - pixels).sum())
+        done += count
+        yield done / len(chosen)
+    if classes:
+        return Score(done, loss / done, (done - int(confusion.trace())) / done, confusion)
+    return Score(done, loss / done, squares / (done * network.grid.size))
+
+
+def _label_loss(field: np.ndarray, labels: np.ndarray) -> float:
+    """Σ −log softmax(x)[label]"""
+    shifted = field - field.max(axis=0)
+    return float((np.log(np.exp(shifted).sum(axis=0)) - shifted[labels, np.arange(len(labels))]).sum())
+
+
+def _pixel_loss(field: np.ndarray, pixels: np.ndarray) -> float:
+    """Σ −v·log σ(x) − (1 − v)·log σ(−x) = Σ softplus(x) − v·x, in a form that cannot overflow."""
+    return float((np.maximum(field, 0) + np.log(1 + np.exp(-np.abs(field))) - pixels * field).sum())

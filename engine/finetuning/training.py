@@ -1,0 +1,153 @@
+"""The fine-tuning loop: the added layers first, then all, by AdamW on the cross-entropy."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from lrbm.engine.data import Dataset
+from lrbm.engine.errors import LabError
+from lrbm.engine.finetuning import kernels
+from lrbm.engine.finetuning.examples import batches, split
+from lrbm.engine.finetuning.network import Architecture, Link, Network, unrolled
+from lrbm.engine.finetuning.prediction import Score, scoring
+from lrbm.engine.finetuning.propagation import Backpropagation, Backward
+from lrbm.engine.finetuning.recipe import Recipe
+from lrbm.engine.jobs import Job, part
+from lrbm.engine.kernels import get_backend
+from lrbm.engine.kernels.backend import Backend, lanes_for
+from lrbm.engine.randomness import Purpose, key
+from lrbm.engine.state import RunState
+
+CURVE_POINTS = 20
+_TRAINING_IMAGES_A_POINT = 1024
+_MOST_CLASSES = 1000
+
+
+class Point(NamedTuple):
+    """`Score`'s loss and error, without dropout. Those for validation are None where nothing is held out."""
+
+    update: int
+    training_loss: float
+    training_error: float
+    validation_loss: float | None
+    validation_error: float | None
+
+
+@dataclass(frozen=True, eq=False)
+class Finetuned:
+    """Fine-tuning at one moment: all that views and files need. It never changes."""
+
+    network: Network
+    recipe: Recipe
+    update: int = 0
+    curve: tuple[Point, ...] = ()
+    validation: Score | None = None
+    test: Score | None = None  # only once training has ended
+
+
+class _AdamW:
+    """One link's optimiser. It counts its own steps, which start late for a link that was frozen."""
+
+    def __init__(self, backend: Backend, link: Link, gradient: Backward, decay: float) -> None:
+        self._steps = 0
+        self._parameters = [
+            ((values.reshape(-1), slope.reshape(-1), *backend.zeros((2, values.size))), pull)
+            for values, slope, pull in ((link.weights, gradient.weights, decay), (link.bias, gradient.bias, 0.0))
+        ]
+
+    def step(self, rate: float) -> None:
+        self._steps += 1
+        for arrays, decay in self._parameters:
+            kernels.adamw(*arrays, self._steps, rate, decay)
+
+
+class Finetuning:
+    """Not thread-safe: one thread drives `training()`, and any other may read `latest` and `update`."""
+
+    def __init__(self, state: RunState, recipe: Recipe, threads: int = 1, data: Dataset | None = None) -> None:
+        """`data` takes the place of the run's own, as when it was pretrained on images without labels."""
+        self.recipe, self.data, self.update = recipe, data or state.data, 0
+        if self.data.shape != state.data.shape:
+            ours, theirs = ("×".join(map(str, each.shape)) for each in (state.data, self.data))
+            raise LabError(
+                f"The run learned from images of {ours} pixels, but those of {self.data.name} have {theirs}."
+            )
+        classes = _classes(self.data) if recipe.task == "classify" else None
+        self._backend = backend = get_backend("cpu", threads)
+        self.examples, self.held_out = split(self.data, recipe)
+        architecture = Architecture(state.settings, self.data.shape, len(state.layers), classes)
+        random = np.random.default_rng(key(recipe.seed, Purpose.WEIGHTS))
+        self.latest = Finetuned(
+            unrolled(architecture, state.layers, recipe.pretrained, recipe.batch_size, random), recipe
+        )
+        self._network = self.latest.network.converted(backend.upload)
+
+        links, dropout = self._network.links, [0.0] * len(self._network.links)
+        dropout[0], dropout[architecture.depth] = recipe.dropout, recipe.hidden_dropout
+        self._passes = Backpropagation(backend, links, recipe.batch_size, dropout)
+        self._optimisers = [
+            _AdamW(backend, link, gradient, recipe.weight_decay)
+            for link, gradient in zip(links, self._passes.gradients, strict=True)
+        ]
+        self._added = [at for at, link in enumerate(links) if link.added]
+        self._batches = batches(self.examples, recipe.batch_size, recipe.seed)
+        self._indices = np.zeros(lanes_for(recipe.batch_size), np.int64)
+        self._targets = backend.batch(links[-1].windows.target, recipe.batch_size) if classes else self._passes.images
+        self._class_numbers = np.arange(len(classes or ())).reshape(-1, 1, 1, 1)
+
+    @property
+    def thaw(self) -> int:
+        """The update from which all layers learn. Random weights need no protection from the added layers' errors."""
+        return round(self.recipe.frozen * self.recipe.updates) if self.recipe.pretrained else 0
+
+    def training(self, test: bool = True) -> Job[Finetuned]:
+        """Train to the end, and then score the test images. A job that was dropped is taken up by the next."""
+        total, interval = self.recipe.updates, -(-self.recipe.updates // CURVE_POINTS) or 1
+        while True:
+            share = 0.98 * self.update / max(total, 1)
+            is_due = self.update % interval == 0 or self.update in (self.thaw, total)
+            if is_due and (not self.latest.curve or self.latest.update < self.update):
+                yield from part(self._recording(), share, share)
+            if self.update == total:
+                break
+            self._step()
+            yield share
+        if test and not self.latest.test:
+            data, everything = self.data, np.arange(len(self.data.test))
+            job = scoring(self._backend, self._network, data.test, data.test_labels, everything)
+            self.latest = replace(self.latest, test=(yield from part(job, 0.98, 1)))
+        return self.latest
+
+    def _step(self) -> None:
+        recipe, labels = self.recipe, self.data.train_labels
+        self._indices[: recipe.batch_size] = next(self._batches)
+        self._backend.load(self.data.train, self._indices, self._passes.images)
+        if recipe.task == "classify" and labels is not None:
+            np.equal(self._class_numbers, labels[self._indices], out=self._targets)
+        learning = self._added if self.update < self.thaw else range(len(self._optimisers))
+        self._passes.measure(self._targets, key(recipe.seed, self.update, Purpose.NOISE), learning)
+        for at in learning:
+            self._optimisers[at].step(recipe.learning_rate * (1 - self.update / recipe.updates))
+        self.update += 1
+
+    def _recording(self) -> Job[None]:
+        def score(chosen: np.ndarray) -> Job[Score]:
+            return scoring(self._backend, self._network, self.data.train, self.data.train_labels, chosen)
+
+        training = yield from score(self.examples[:_TRAINING_IMAGES_A_POINT])
+        validation = (yield from score(self.held_out)) if len(self.held_out) else None
+        held_out = (validation.loss, validation.error) if validation else (None, None)
+        curve = (*self.latest.curve, Point(self.update, training.loss, training.error, *held_out))
+        self.latest = Finetuned(self._network.converted(np.copy), self.recipe, self.update, curve, validation)
+
+
+def _classes(data: Dataset) -> tuple[str, ...]:
+    if data.train_labels is None or data.test_labels is None:
+        raise LabError(
+            f"The images of {data.name} have no labels, so there is nothing to classify: "
+            "use labelled data, such as a folder with a subfolder for each class, or the task autoencode."
+        )
+    if not 2 <= len(data.classes) <= _MOST_CLASSES:
+        raise LabError(f"A classifier takes 2 to {_MOST_CLASSES:,} classes, but {data.name} has {len(data.classes):,}.")
+    return data.classes
