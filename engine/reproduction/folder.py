@@ -1,0 +1,109 @@
+"""The folder that a reproduction works in. Whatever is finished stays there, so a second call carries on."""
+
+import hashlib
+import json
+import time
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from PIL import Image
+
+from lrbm.engine.archive import replacing
+from lrbm.engine.data import Dataset
+from lrbm.engine.errors import LabError
+from lrbm.engine.jobs import Job
+from lrbm.engine.kernels.backend import Backend
+from lrbm.engine.run import Run
+from lrbm.engine.settings import Settings
+from lrbm.engine.state import RunState
+from lrbm.engine.storage import load_run, save_run
+
+Facts: TypeAlias = dict[str, Any]  # as JSON holds them
+
+FORMAT, VERSION = "lrbm-reproduction", 1
+_SECONDS_BETWEEN_SAVES = 20
+
+
+class Folder:
+    """`quick` asks every experiment for a few seconds' work, which tries the steps and proves nothing."""
+
+    def __init__(self, path: Path, quick: bool, backend: Backend) -> None:
+        self.path, self.quick, self.backend = path, quick, backend
+        if (about := self.read("reproduction.json")) is None:
+            self._claim()
+        elif about.get("quick") != quick:
+            held = "quick" if about.get("quick") else "full"
+            raise LabError(f"{path} holds a {held} reproduction: choose another folder.")
+
+    def _claim(self) -> None:
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            if any(not entry.name.startswith(".") for entry in self.path.iterdir()):
+                raise LabError(f"{self.path} holds other files: choose a new or empty folder.")
+        except OSError as error:
+            raise LabError(f"Cannot use the folder {self.path}: {error.strerror}.") from error
+        self.write("reproduction.json", {"quick": self.quick})
+
+    def read(self, name: str) -> Facts | None:
+        """What `write` stored under that name, if anything."""
+        file = self.path / name
+        try:
+            stored = json.loads(file.read_bytes())
+            if stored["format"] != FORMAT:
+                raise ValueError(stored["format"])
+            newer, facts = stored["version"] > VERSION, dict(stored["facts"])
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except OSError as error:
+            raise LabError(f"Cannot open {file}: {error.strerror}.") from error
+        except (ValueError, LookupError, TypeError) as error:
+            raise LabError(f"Cannot open {file}: it is damaged. Delete it, and that step is done again.") from error
+        if newer:
+            raise LabError(f"Cannot open {file}: a newer LRBM Lab wrote it, in format version {stored['version']}.")
+        return facts
+
+    def write(self, name: str, facts: Mapping[str, Any]) -> None:
+        self.write_text(name, json.dumps({"format": FORMAT, "version": VERSION, "facts": facts}, indent=1))
+
+    def write_text(self, name: str, text: str) -> None:
+        with replacing(self._place(name)) as file:
+            file.write(text.encode())
+
+    def write_picture(self, name: str, picture: Image.Image) -> None:
+        with replacing(self._place(name)) as file:
+            picture.save(file, "PNG", optimize=True)
+
+    def _place(self, name: str) -> Path:
+        file = self.path / name
+        try:
+            file.parent.mkdir(exist_ok=True)
+        except OSError as error:
+            raise LabError(f"Cannot write {file}: {error.strerror}.") from error
+        return file
+
+    def step(self, name: str, recipe: Mapping[str, Any], work: Callable[[], Job[Facts]]) -> Job[Facts]:
+        """The result of `work()`, which runs only if no step of that name and `recipe` has finished here."""
+        file = f"steps/{name}-{_digest(recipe)}.json"
+        if (facts := self.read(file)) is None:
+            facts = json.loads(json.dumps((yield from work())))
+            self.write(file, facts)
+        yield 1
+        return facts
+
+    def trained(self, settings: Settings, data: Dataset) -> Job[RunState]:
+        """The finished run. It is saved as it goes, and experiments that ask for the same one share it."""
+        recipe = {"settings": settings.values(), "data": data.name}
+        file = self._place(f"runs/{settings.model}-{_digest(recipe)}.npz")
+        run = Run(load_run(file), self.backend) if file.exists() else Run.start(settings, data, self.backend)
+        saved = time.monotonic()
+        for _ in run.training():
+            if run.finished or time.monotonic() - saved > _SECONDS_BETWEEN_SAVES:
+                save_run(run.state(), file)
+                saved = time.monotonic()
+            yield run.update / run.planned
+        return run.state()
+
+
+def _digest(recipe: Mapping[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(recipe, sort_keys=True).encode()).hexdigest()[:10]

@@ -1,0 +1,34 @@
+"""The public face of the denoising random field."""
+
+import numpy as np
+
+from lrbm._checks import unit_values, whole_number
+from lrbm._progress import with_progress
+from lrbm.engine.errors import LabError
+from lrbm.engine.random_field import SWEEPS, Denoiser, Field, denoising
+
+
+def denoise(
+    images: np.ndarray,
+    *,
+    method: str = "gibbs",
+    coupling: float = Field.coupling,
+    fidelity: float = Field.fidelity,
+    bias: float = Field.bias,
+    periodic: bool = False,
+    sweeps: int = SWEEPS,
+    seed: int = 0,
+    progress: bool = False,
+) -> np.ndarray:
+    """Clean an image (H, W), or several (N, H, W), with an Ising-type random field. The result is 0 or 1.
+
+    Pixels lie in [0, 1], and are cut at ½ into spins y. Over the four neighbours, each pair once, the energy is
+    bias·Σxᵢ − coupling·Σxᵢxⱼ − fidelity·Σxᵢyᵢ. `method` is gibbs (each pixel's majority over the samples)
+    or greedy (descent to a local minimum). `periodic` makes opposite borders neighbours.
+    """
+    pixels = unit_values("images", images)
+    if pixels.ndim not in (2, 3):
+        raise LabError(f"images must have shape (H, W) or (N, H, W), not {pixels.shape}.")
+    field = Field(coupling, fidelity, bias, bool(periodic))
+    denoiser = Denoiser(pixels, field, method, whole_number("seed", seed, 0, 2**32 - 1))
+    return with_progress(denoising(denoiser, whole_number("sweeps", sweeps, 1, 10**6)), "Denoising", progress)

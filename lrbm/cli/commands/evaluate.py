@@ -1,0 +1,62 @@
+"""Score a run, or dense weights from any tool, by the log-likelihood of the test images.
+
+The result is exact where one side of the model is small, and else comes from annealed importance
+sampling (AIS). With hidden laterals, or in a stack, it is a lower bound.
+"""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from typing import Any
+
+from lrbm.cli.options import Report, add_json
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "model",
+        metavar="RUN|DENSE.npz",
+        help="a saved run, a preset's name, or an .npz with W, visible_bias, hidden_bias and perhaps L",
+    )
+    parser.add_argument("--data", metavar="NAME|PATH", help="default: the run's own; mnist for dense weights")
+    parser.add_argument("--binarize", choices=("sample", "threshold", "none"), default="sample", help="default: sample")
+    parser.add_argument(
+        "--effort", choices=("quick", "standard", "thorough"), default="standard", help="default: standard"
+    )
+    parser.add_argument("--chains", type=int, metavar="N", help="use AIS, with this many chains")
+    parser.add_argument("--temperatures", type=int, metavar="N", help="use AIS, with this many temperatures")
+    parser.add_argument("--depth", type=int, metavar="N", help="score only the first N layers of a stack")
+    parser.add_argument("--fantasies", action="store_true", help="add the distance, variety and ink of 256 fantasies")
+    parser.add_argument("--mean-field", action="store_true", help="add a comparison of mean field with Gibbs sampling")
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
+    parser.add_argument("--threads", type=int, default=1, metavar="N", help="any number gives the same result")
+    add_json(parser)
+
+
+def run(options: Namespace) -> Report:
+    from lrbm._evaluation import evaluate
+
+    names = "binarize", "effort", "chains", "temperatures", "depth", "fantasies", "mean_field", "seed", "threads"
+    facts = evaluate(options.model, options.data, progress=True, **{name: getattr(options, name) for name in names})
+    return Report("\n".join(_lines(facts)), facts)
+
+
+def _lines(facts: dict[str, Any]) -> Iterator[str]:
+    error = f" ± {facts['stderr']:.2f}" if facts["stderr"] else ""
+    yield (
+        f"Log-likelihood  {facts['log_likelihood']:.2f}{error} nats "
+        f"({facts['kind']}; {facts['images']:,} test images, {facts['binarisation']} pixels)"
+    )
+    method = "exact" if facts["method"] == "exact" else f"AIS; reverse AIS gives {facts['reverse_log_z']:.2f}"
+    yield f"log Z           {facts['log_z']:.2f} ({method})"
+    yield f"Parameters      {facts['parameters']:,}"
+    if found := facts.get("fantasies"):
+        variety = "" if found["variety"] is None else f", variety {found['variety']:.1f}"
+        ink = f"ink {found['ink']:.0f} (the data's is {found['data_ink']:.0f})"
+        yield f"Fantasies       distance {found['distance']:.3f}{variety}, {ink}"
+    if found := facts.get("mean_field"):
+        yield (
+            f"Energy          {found['mean_field_energy']:.1f} ± {found['mean_field_energy_sd']:.1f} by mean field, "
+            f"{found['gibbs_energy']:.1f} ± {found['gibbs_energy_sd']:.1f} by Gibbs sampling"
+        )
+        yield f"Update ratio    {found['update_ratio']:.3f}"
+    yield from (f"Warning: {warning}" for warning in facts["warnings"])
