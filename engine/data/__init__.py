@@ -1,29 +1,28 @@
 """Built-in data sets, and people's own images."""
 
-import math
 import os
-from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 
 from lrbm.engine.data.catalogue import CATALOGUE, built_in
+from lrbm.engine.data.collection import Data, dataset_of
 from lrbm.engine.data.dataset import Dataset, as_grids
-from lrbm.engine.errors import LabError
+from lrbm.engine.data.reading import read_data
+from lrbm.engine.jobs import complete
 
-__all__ = ["CATALOGUE", "Dataset", "as_grids", "built_in", "load_data"]
+__all__ = ["CATALOGUE", "Data", "DataSource", "Dataset", "as_grids", "built_in", "load_data"]
+
+DataSource: TypeAlias = str | os.PathLike[str] | np.ndarray | Data | Dataset
 
 
-def load_data(source: "str | os.PathLike[str] | np.ndarray | Dataset") -> Dataset:
-    """A built-in data set by name, a file, or an array of images."""
+def load_data(source: DataSource) -> Dataset:
+    """A built-in data set by name, a file or folder, an array of images, or what `read_data` gave.
+
+    Text may name a path, so what a browser sends goes to `built_in`, or to `read_data` as an `Upload`.
+    """
     if isinstance(source, Dataset):
         return source
     if isinstance(source, str) and source in CATALOGUE:
         return built_in(source)
-    if not isinstance(source, np.ndarray) and not Path(source).exists():
-        raise LabError(f"There is no file or built-in data {str(source)!r}.")
-    images = source if isinstance(source, np.ndarray) else np.load(source)
-    if images.ndim == 2:
-        side = math.isqrt(images.shape[1])
-        images = images.reshape(-1, side, side)
-    images = (images / (255 if images.max() > 1 else 1)).astype(np.float32)
-    return Dataset("array", images, images)
+    return dataset_of(source if isinstance(source, Data) else complete(read_data(source)))

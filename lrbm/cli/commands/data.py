@@ -1,0 +1,50 @@
+"""Read built-in data or your own, and say what was read."""
+
+from argparse import ArgumentParser, Namespace
+
+import numpy as np
+from numpy.lib import format as npy
+
+from lrbm._data import load_data
+from lrbm.cli.data_flags import add_data_flags, given_data_flags
+from lrbm.cli.options import Report, add_json, output_path
+from lrbm.engine.archive import replacing
+from lrbm.engine.data import CATALOGUE
+from lrbm.engine.data.collection import in_unit_range
+from lrbm.engine.data.preview import describe, examples, facts
+from lrbm.engine.pictures import contact_sheet
+
+_PIXELS_AT_A_TIME = 2**22
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "data",
+        metavar="NAME|PATH",
+        help=f"{', '.join(CATALOGUE)}; a folder or zip of pictures; or .npy, .npz, IDX or CSV, as a file or a folder",
+    )
+    parser.add_argument(
+        "--out",
+        metavar="F.npy|F.png",
+        help="all the images, in file order, as (N, H, W) in [0, 1]; or a preview of 64, with on drawn dark",
+    )
+    add_data_flags(parser)
+    add_json(parser)
+
+
+def run(options: Namespace) -> Report:
+    out = output_path(options.out, ".npy", ".png") if options.out is not None else None
+    data = load_data(options.data, progress=True, **given_data_flags(options))
+    found = facts(data)
+    if out is None:
+        return Report("\n".join(describe(found)), found)
+    with replacing(out) as file:
+        if out.suffix.lower() == ".png":
+            contact_sheet(in_unit_range(data._pixels[examples(data, 64)])).save(file, "PNG")
+        else:
+            # In blocks: as floats, all the images at once would take four times the memory.
+            header = {"descr": np.dtype(np.float32).str, "fortran_order": False, "shape": data._pixels.shape}
+            npy.write_array_header_1_0(file, header)
+            for block in np.array_split(data._pixels, 1 + data._pixels.size // _PIXELS_AT_A_TIME):
+                file.write(in_unit_range(block).tobytes())
+    return Report("\n".join([*describe(found), f"Wrote {out}."]), found | {"out": str(out)})

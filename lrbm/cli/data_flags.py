@@ -1,0 +1,38 @@
+"""The flags that say how to read own data, for every subcommand that takes any."""
+
+import sys
+from argparse import SUPPRESS, ArgumentParser, Namespace
+from dataclasses import fields
+from typing import Any
+
+from lrbm._data import load_data
+from lrbm.engine.data import CATALOGUE, Data
+from lrbm.engine.data.options import Options
+from lrbm.engine.errors import LabError
+
+
+def add_data_flags(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("reading own data", argument_default=SUPPRESS)
+    group.add_argument("--shape", metavar="HxW", help="of the image in a flat row (default: square)")
+    group.add_argument("--resize", metavar="HxW", help="bring every image to this size")
+    group.add_argument("--invert", action="store_true", help="take dark as on, as for ink on paper")
+    group.add_argument("--max-value", metavar="X", help="the number for a pixel that is fully on (default: 1 or 255)")
+    group.add_argument("--label-column", metavar="first|last|none|NAME", help="of a CSV file (default: found)")
+    group.add_argument("--split-seed", type=int, metavar="N", help="chooses the test part, if none is given")
+
+
+def given_data_flags(options: Namespace) -> dict[str, Any]:
+    return {flag.name: getattr(options, flag.name) for flag in fields(Options) if hasattr(options, flag.name)}
+
+
+def given_data(options: Namespace) -> Data | str | None:
+    """What --data and those flags name, if anything. The reader's notes go to standard error."""
+    flags = given_data_flags(options)
+    if flags and options.data is None:
+        raise LabError(f"--{next(iter(flags)).replace('_', '-')} says how to read data, so it needs --data.")
+    if not flags and options.data in (None, *CATALOGUE):
+        return options.data
+    data = load_data(options.data, progress=True, **flags)
+    for note in data.notes:
+        print(note, file=sys.stderr)
+    return data
