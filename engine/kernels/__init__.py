@@ -1,8 +1,10 @@
 """The back ends, and the choice among them."""
 
+from contextlib import suppress
 from functools import cache
 
 from lrbm.engine.errors import LabError
+from lrbm.engine.kernels import cuda
 from lrbm.engine.kernels.backend import Backend
 
 BACKENDS = ("auto", "cpu", "cuda", "reference")
@@ -30,8 +32,8 @@ def _backend(name: str, threads: int) -> Backend:
 
         return CpuBackend(threads)
     if name == "cuda":
-        raise LabError("This version has no CUDA back end.")
-    try:
-        return _backend("cuda", 1)
-    except LabError:
-        return _backend("cpu", threads)
+        return cuda.start() if threads == 1 else _backend("cuda", 1)
+    if not cuda.SIMULATED:
+        with suppress(LabError):
+            return _backend("cuda", 1)
+    return _backend("cpu", threads)

@@ -1,0 +1,170 @@
+"""The CUDA back end: picks a kernel and its threads for each operation."""
+
+import weakref
+from functools import lru_cache
+
+import numpy as np
+
+from lrbm.engine.geometry import Windows
+from lrbm.engine.kernels.backend import LANES, Array, Backend, Units
+from lrbm.engine.kernels.cuda import activation, learning, products
+from lrbm.engine.kernels.cuda.activation import NO_KEY
+from lrbm.engine.kernels.cuda.compiling import BLOCK
+from lrbm.engine.kernels.cuda.device import Device, DeviceArray
+from lrbm.engine.kernels.cuda.layout import Sizes, describe
+from lrbm.engine.kernels.cuda.learning import TEAM
+from lrbm.engine.kernels.cuda.quads import threads_for
+from lrbm.engine.randomness import uniforms
+
+_TABLES_KEPT = 256
+# A block that ties takes a 32-byte sector of entries, so that what it fetches is all used.
+_TIED_ENTRIES = 8
+
+
+def _key(key: int | None) -> int:
+    return NO_KEY if key is None else key
+
+
+def _batches(units: Units) -> tuple[Array, Array, Array]:
+    return units.field, units.probability, units.state
+
+
+def _units_and_lanes(batch: Array) -> tuple[int, int]:
+    return batch.size // batch.shape[3], batch.shape[3]
+
+
+class CudaBackend(Backend):
+    name = "cuda"
+
+    def __init__(self) -> None:
+        self.device = Device()
+        self.description = f"CUDA, {self.device.name}"
+        self._launch = self.device.launch
+        self._table = lru_cache(_TABLES_KEPT)(self._upload_table)
+        self._images: dict[int, DeviceArray] = {}
+        self._indices: dict[int, DeviceArray] = {}
+        self._try_out()
+
+    def _try_out(self) -> None:
+        halves, out = self.upload(np.full((1, 1, 1, LANES), 0.5)), self.zeros((1, 1, 1, LANES))
+        self.sample(halves, 0, out)
+        if not np.array_equal(self.download(out), uniforms(0, out.shape) < 0.5):
+            raise ArithmeticError("a wrong result")
+
+    def _upload_table(self, windows: Windows) -> tuple[Sizes, DeviceArray]:
+        sizes, table = describe(windows)
+        return sizes, self.device.upload(table, np.int32)
+
+    def zeros(self, shape: tuple[int, ...]) -> DeviceArray:
+        return self.device.zeros(shape)
+
+    def upload(self, values: np.ndarray) -> DeviceArray:
+        return self.device.upload(values, np.float32)
+
+    def download(self, array: Array) -> np.ndarray:
+        return self.device.download(array)
+
+    def copy(self, source: Array, out: Array) -> None:
+        self.device.copy(source, out)
+
+    def load(self, images: np.ndarray, indices: np.ndarray, out: Array) -> None:
+        (_, height, width), lanes = images.shape, out.shape[3]
+        kernel = activation.load_bytes if images.dtype == np.uint8 else activation.load_floats
+        # All runs share the images, which go up once and stay as long as the original, and the indices' buffer.
+        with self.device.lock:
+            if id(images) not in self._images:
+                self._images[id(images)] = self.device.upload(images, images.dtype)
+                weakref.finalize(images, self._images.pop, id(images))
+            if lanes not in self._indices:
+                self._indices[lanes] = self.device.empty((lanes,), np.int32)
+            self.device.write(indices, self._indices[lanes])
+            arrays, pad = (self._images[id(images)], self._indices[lanes], out), (out.shape[1] - height) // 2
+            self._launch(kernel, threads_for(height * width, lanes), *arrays, height, width, lanes, pad)
+
+    def sample(self, probability: Array, key: int | None, out: Array) -> None:
+        shape = _units_and_lanes(out)
+        self._launch(activation.sample, threads_for(*shape), probability, out, *shape, _key(key))
+
+    def up(self, windows: Windows, weights: Array, bias: Array, source: Array, target: Units, key: int | None) -> None:
+        (sizes, table), lanes = self._table(windows), source.shape[3]
+        arrays = table, weights, bias, source, *_batches(target)
+        self._launch(products.up, threads_for(sizes.tiles, lanes), *arrays, lanes, _key(key))
+
+    def down(
+        self, windows: Windows, weights: Array, bias: Array, target: Array, source: Units, key: int | None
+    ) -> None:
+        (sizes, table), lanes = self._table(windows), target.shape[3]
+        arrays = table, weights, bias, target, *_batches(source)
+        self._launch(products.down, threads_for(sizes.source_tiles, lanes), *arrays, lanes, _key(key))
+
+    def pool(self, size: int, units: Units, pooled: Array, key: int | None) -> None:
+        self._launch(activation.pool, pooled.size, *_batches(units), pooled, *units.field.shape, size, _key(key))
+
+    def mean_field_step(
+        self, windows: Windows, weights: Array, field: Array, current: Array, damping: float, out: Array
+    ) -> None:
+        (sizes, table), lanes = self._table(windows), out.shape[3]
+        arrays = table, weights, field, current, out
+        self._launch(products.mean_field_step, threads_for(sizes.tiles, lanes), *arrays, lanes, damping)
+
+    def gibbs_sweep(self, windows: Windows, weights: Array, units: Units, key: int) -> None:
+        (sizes, table), lanes = self._table(windows), units.state.shape[3]
+        blocks, block = sizes.maps * lanes // LANES, min(sizes.stencil_height, products.GIBBS_PARTS) * LANES // 4
+        self._launch(products.gibbs_sweep, blocks * block, table, weights, *_batches(units), lanes, key, block=block)
+
+    def clamp(self, held: Array, values: Array, units: Units) -> None:
+        self._launch(activation.clamp, held.size, held, values, *_batches(units), held.size)
+
+    def average(
+        self,
+        data: Array,
+        fantasy: Array,
+        count: int,
+        difference: Array,
+        running_mean: Array,
+        rate: float,
+        sparsity: tuple[float, float],
+    ) -> None:
+        arrays, (units, lanes) = (data, fantasy, difference, running_mean), _units_and_lanes(data)
+        self._launch(learning.average, units * TEAM, *arrays, units, lanes, count, rate, *sparsity)
+
+    def centre(self, data: Array, fantasy: Array, count: int, offset: Array, sign: float, out: Array) -> None:
+        shape = _units_and_lanes(data)
+        self._launch(learning.centre, threads_for(*shape), data, fantasy, offset, out, *shape, count, sign)
+
+    def gradient(self, windows: Windows, source: Array, target: Array, scale: float, out: Array) -> None:
+        sizes, table = self._table(windows)
+        teams = sizes.tiles * sizes.depth * sizes.stencil_height * -(-sizes.stencil_width // 4)
+        self._launch(learning.gradient, teams * TEAM, table, source, target, out, source.shape[3], scale)
+        if windows.shared:
+            self.tie(out)
+            self._launch(learning.clear_outside, out.size, table, out, out.size)
+
+    def recentre(
+        self,
+        windows: Windows,
+        gradient: Array,
+        source_offset: Array,
+        target_offset: Array,
+        source_change: Array | None,
+        target_change: Array,
+    ) -> None:
+        targets, sources = target_change.size, source_change.size if source_change else 0
+        arrays = gradient, source_offset, target_offset, source_change or target_change, target_change
+        self._launch(learning.recentre, (targets + sources) * TEAM, self._table(windows)[1], *arrays, targets, sources)
+
+    def tie(self, array: Array) -> None:
+        maps, positions = array.shape[0], array.shape[1] * array.shape[2]
+        entries = array.size // (maps * positions)
+        width = min(entries, _TIED_ENTRIES)
+        blocks, block = maps * -(-entries // width), width * min(positions, BLOCK // width)
+        self._launch(learning.tie, blocks * block, array, positions, entries, width, block=block)
+
+    def step(
+        self, values: Array, change: Array, velocity: Array | None, rate: float, momentum: float, decay: float
+    ) -> None:
+        size = values.size
+        if velocity is None:
+            self._launch(learning.step, size, values, change, size, rate, decay)
+        else:
+            self._launch(learning.step_with_momentum, size, values, change, velocity, size, rate, momentum, decay)

@@ -1,0 +1,62 @@
+"""How CUDA kernels are declared and compiled.
+
+Kernels take bare pointers, since Numba spends microseconds on each array argument of a launch, and a
+GPU finishes most of these kernels in a few dozen. In the simulator a pointer is a flat array.
+"""
+
+import hashlib
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
+from inspect import get_annotations
+from pathlib import Path
+from typing import Annotated, Any, TypeAlias, get_args
+
+import numba
+from numba import cuda
+from numba.cuda import types
+
+from lrbm.engine.kernels.cuda import SIMULATED
+
+Floats: TypeAlias = Annotated[Any, types.CPointer(types.float32)]
+Integers: TypeAlias = Annotated[Any, types.CPointer(types.int32)]
+Bytes: TypeAlias = Annotated[Any, types.CPointer(types.uint8)]
+_SCALARS = {int: types.int64, float: types.float32}
+
+# The most threads in a block. Any kernel can have this many, however many registers it takes.
+BLOCK = 256
+
+_HERE = Path(__file__).parent
+# Numba's cache notices a change only in a kernel's own file. With this digest in each kernel's
+# name, a change to anything that it calls is noticed too.
+_SOURCES = [*sorted(_HERE.glob("*.py")), _HERE.with_name("backend.py")]
+_SOURCES += [_HERE.parents[1] / name for name in ("geometry.py", "randomness.py")]
+_DIGEST = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:8]
+
+
+class Kernel:
+    """A function that the host launches. Its annotations are its signature, and its first launch compiles it."""
+
+    def __init__(self, function: Callable[..., None]) -> None:
+        function.__qualname__ += f"_{_DIGEST}"
+        self.function = function
+        kinds = [kind for name, kind in get_annotations(function).items() if name != "return"]
+        self.signature = types.void(*(_SCALARS.get(kind) or get_args(kind)[1] for kind in kinds))
+
+    @cached_property
+    def compiled(self) -> Any:
+        # Link-time optimisation has nothing to link, and without it the PTX that the tests read is what runs.
+        options = {} if SIMULATED else {"lto": False}
+        with suppress(RuntimeError):  # no folder is writable: compile at each start
+            return cuda.jit(self.signature, cache=True, **options)(self.function)
+        return cuda.jit(self.signature, **options)(self.function)
+
+
+def inlined(function: Callable[..., Any]) -> Any:
+    """A function that only kernels call. It does not use `cuda.…`, which the simulator gives to kernels alone."""
+    return function if SIMULATED else cuda.jit(function, device=True, forceinline=True)
+
+
+def exact(function: Callable[..., Any]) -> Any:
+    """As `inlined`, for arithmetic that must wrap and round in the simulator as it does on a device."""
+    return numba.njit(function) if SIMULATED else inlined(function)
