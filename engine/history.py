@@ -11,6 +11,7 @@ from lrbm.engine.training import Trainer
 
 _MOST_POINTS = 400
 _MOST_MARKS = 100
+_INTERVALS = (25, 50, 100, 200)
 
 
 class Point(NamedTuple):
@@ -33,7 +34,12 @@ class History:
 
     points: tuple[Point, ...] = ()
     marks: tuple[Mark, ...] = ()
-    interval: int = 25
+    interval: int = _INTERVALS[0]
+
+    @classmethod
+    def for_run(cls, updates: int) -> "History":
+        """A point costs a copy of the run, so a long run starts with the wider interval that it would reach."""
+        return cls(interval=next((n for n in _INTERVALS if n * _MOST_POINTS >= updates), _INTERVALS[-1]))
 
     def with_point(self, point: Point) -> "History":
         points = (*self.points, point)

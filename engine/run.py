@@ -11,7 +11,7 @@ from lrbm.engine.blueprint import blueprints, padding
 from lrbm.engine.cropping import cropped, refit
 from lrbm.engine.data import Dataset, as_grids
 from lrbm.engine.errors import Diverged, LabError
-from lrbm.engine.history import Mark, measure
+from lrbm.engine.history import History, Mark, measure
 from lrbm.engine.inference import Activity, Inference, pass_up
 from lrbm.engine.jobs import Job, complete
 from lrbm.engine.kernels.backend import Backend
@@ -37,7 +37,8 @@ class Run:
     def start(cls, settings: Settings, data: Dataset, backend: Backend) -> "Run":
         """A run at update 0."""
         layer = _new_layer(settings, data, backend, ())
-        return cls(RunState(settings, data, (layer,), 0, (0, settings.updates)), backend)
+        history = History.for_run(settings.updates)
+        return cls(RunState(settings, data, (layer,), 0, (0, settings.updates), history), backend)
 
     def _adopt(self, state: RunState) -> None:
         backend, count = self.backend, state.settings.batch_size

@@ -120,7 +120,7 @@ class Backend(ABC):
     def gradient(self, windows: Windows, source: Array, target: Array, scale: float, out: Array) -> None:
         """out = scale · source·targetᵀ on existing connections, averaged over a shared filter's copies.
 
-        `out` comes with zeros in its other slots, and keeps them.
+        `out` comes with zeros in its other slots, and keeps them. For laterals the product must be symmetric.
         """
 
     @abstractmethod

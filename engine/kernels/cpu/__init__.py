@@ -1,38 +1,16 @@
-"""The CPU back end: picks a kernel and its tile for each operation, and shares it among the threads."""
-
-from functools import cache
+"""The CPU back end: picks a kernel for each operation, and shares it among the threads."""
 
 import numpy as np
 
-from lrbm.engine.geometry import LATERAL_GROUP, Windows
+from lrbm.engine.geometry import Windows
 from lrbm.engine.kernels.backend import Array, HostBackend, Units
 from lrbm.engine.kernels.cpu import activation, learning, matrices, products
 from lrbm.engine.kernels.cpu.activation import NO_KEY
+from lrbm.engine.kernels.cpu.plans import plan
 from lrbm.engine.kernels.cpu.team import Team
-from lrbm.engine.kernels.cpu.vectors import Tiling
 
-# 64 floats are 8 AVX registers or 16 NEON ones: enough to hide the latency of a multiply-add.
-_TILE_FLOATS = 64
-_GRADIENT_LANES = 8
 # A pass over a batch costs about this many multiply-adds an entry.
 _PASS = 16
-
-
-def _tile_units(windows: Windows) -> int:
-    if windows.lateral:
-        return int(np.gcd(windows.target.width, LATERAL_GROUP))
-    return next(units for units in (4, 3, 2, 1) if windows.target.maps % units == 0)
-
-
-@cache
-def _tiling(units: int, lanes: int) -> Tiling:
-    return Tiling(units, next(n for n in (64, 32, 16) if lanes % n == 0 and units * n <= _TILE_FLOATS))
-
-
-def _stencils(windows: Windows, batch: Array) -> tuple:
-    """What a product needs to know: its cost, its tile and the windows' tables."""
-    lanes = batch.shape[3]
-    return windows.count * lanes, _tiling(_tile_units(windows), lanes), windows.rows, windows.columns
 
 
 def _outputs(units: Units, key: int | None) -> tuple:
@@ -62,27 +40,27 @@ class CpuBackend(HostBackend):
         self._each_unit(activation.sample, out, probability, NO_KEY if key is None else key, out)
 
     def up(self, windows: Windows, weights: Array, bias: Array, source: Array, target: Units, key: int | None) -> None:
-        maps, height, _ = windows.target
-        if windows.is_matrix:
+        (maps, height, _), way = windows.target, plan(windows, source.shape[3])
+        if way.on_blas:
             matrix = weights.reshape(windows.target.size, -1)
             matrices.multiply(self._team, matrix, _flat(source), _flat(target.field))
         elif windows.lateral:
-            self._share(products.lateral, maps * height, *_stencils(windows, source), weights, source, target.field)
+            self._share(products.lateral, maps * height, *way.product, weights, source, target.field)
         else:
-            self._share(products.up, height, *_stencils(windows, source), weights, bias, source, *_outputs(target, key))
+            self._share(products.up, way.bands, *way.product, weights, bias, source, *_outputs(target, key))
             return
         self._each_unit(activation.activate, target.field, bias, *_outputs(target, key))
 
     def down(
         self, windows: Windows, weights: Array, bias: Array, target: Array, source: Units, key: int | None
     ) -> None:
-        if windows.is_matrix:
+        way, outputs = plan(windows, target.shape[3]), _outputs(source, key)
+        if way.on_blas:
             matrix = weights.reshape(windows.target.size, -1)
             matrices.multiply(self._team, matrix.T, _flat(target), _flat(source.field))
-            self._each_unit(activation.activate, source.field, bias, *_outputs(source, key))
+            self._each_unit(activation.activate, source.field, bias, *outputs)
         else:
-            rows, stencils = windows.source.height, _stencils(windows, target)
-            self._share(products.down, rows, *stencils, weights, bias, target, *_outputs(source, key))
+            self._share(products.down, windows.source.height, *way.product, weights, bias, target, *outputs)
 
     def pool(self, size: int, units: Units, pooled: Array, key: int | None) -> None:
         *batches, key = _outputs(units, key)
@@ -91,12 +69,12 @@ class CpuBackend(HostBackend):
     def mean_field_step(
         self, windows: Windows, weights: Array, field: Array, current: Array, damping: float, out: Array
     ) -> None:
-        lines, stencils = windows.target.maps * windows.target.height, _stencils(windows, field)
-        self._share(products.mean_field_step, lines, *stencils, weights, field, current, float(damping), out)
+        lines, way = windows.target.maps * windows.target.height, plan(windows, field.shape[3])
+        self._share(products.mean_field_step, lines, *way.product, weights, field, current, float(damping), out)
 
     def gibbs_sweep(self, windows: Windows, weights: Array, units: Units, key: int) -> None:
-        stencils = _stencils(windows, units.field)
-        self._share(products.gibbs_sweep, windows.target.maps, *stencils, weights, *_outputs(units, key))
+        way = plan(windows, units.field.shape[3])
+        self._share(products.gibbs_sweep, windows.target.maps, *way.product, weights, *_outputs(units, key))
 
     def average(
         self,
@@ -115,18 +93,17 @@ class CpuBackend(HostBackend):
         self._each_unit(learning.centre, data, data, fantasy, count, offset, float(sign), out)
 
     def gradient(self, windows: Windows, source: Array, target: Array, scale: float, out: Array) -> None:
-        units = windows.target.size
-        if windows.is_matrix:
+        units, way = windows.target.size, plan(windows, source.shape[3])
+        if way.on_blas:
             matrices.multiply(self._team, _flat(target), _flat(source).T, out.reshape(units, -1))
             out *= np.float32(scale)
         else:
             kernel = learning.lateral_gradient if windows.lateral else learning.gradient
-            parts = windows.target.maps if windows.lateral else windows.target.height
-            cost, tiling = windows.count * source.shape[3], Tiling(_tile_units(windows), _GRADIENT_LANES)
-            self._share(kernel, parts, cost, tiling, windows.rows, windows.columns, source, target, float(scale), out)
+            parts = windows.target.maps if windows.lateral else way.bands
+            self._share(kernel, parts, *way.gradient, source, target, float(scale), out)
         if windows.shared:
             self.tie(out)
-        if windows.shared or (windows.is_matrix and windows.count < out.size):
+        if windows.shared or (way.on_blas and windows.count < out.size):
             self._share(learning.clear_outside, units, out.size, windows.rows, windows.columns, out)
 
     def recentre(
@@ -138,12 +115,6 @@ class CpuBackend(HostBackend):
         source_change: Array | None,
         target_change: Array,
     ) -> None:
-        if windows.is_matrix and source_change is not None:
-            matrix = gradient.reshape(windows.target.size, -1)
-            with matrices.one_blas_thread():
-                target_change -= (matrix @ source_offset.ravel()).reshape(windows.target)
-                source_change -= (target_offset.ravel() @ matrix).reshape(windows.source)
-            return
         cost, tables = _PASS * gradient.size, (windows.rows, windows.columns, gradient)
         lines = windows.target.maps * windows.target.height
         self._share(learning.recentre_target, lines, cost, windows.lateral, *tables, source_offset, target_change)

@@ -12,11 +12,13 @@ from lrbm.engine.kernels.cpu.vectors import (
     lane_numbers,
     less,
     load,
+    load_transposed,
     maximum,
     minimum,
     read,
     same_bits,
     store,
+    store_tile,
     to_floats,
     write,
     zeros,
@@ -139,8 +141,15 @@ def load_images(first: int, stop: int, images: Array, indices: Array, scale: flo
     _, padded_height, padded_width, lanes = out.shape
     pad = (padded_height - height) // 2
     for y in range(first, stop):
-        for lane in range(lanes):
-            source = (indices[lane] * height + y) * width
-            target = ((y + pad) * padded_width + pad) * lanes + lane
-            for x in range(width):
-                write(out, target + x * lanes, np.float32(read(images, source + x)) * np.float32(scale))
+        line = ((y + pad) * padded_width + pad) * lanes
+        if width < LANES:
+            for lane in range(lanes):
+                for x in range(width):
+                    pixel = read(images, (indices[lane] * height + y) * width + x)
+                    write(out, line + x * lanes + lane, np.float32(pixel) * np.float32(scale))
+            continue
+        for start in range(0, width, LANES):
+            x = min(start, width - LANES)  # the last block overlaps the one before
+            for lane in range(0, lanes, LANES):
+                block = load_transposed(images, y * width + x, indices, lane, height * width, scale)
+                store_tile(out, line + x * lanes + lane, lanes, block)

@@ -11,7 +11,8 @@ import numba
 _HERE = Path(__file__).parent
 # Numba's cache notices a change only in a kernel's own file. With this digest in each kernel's
 # name, a change to anything that it calls is noticed too.
-_SOURCES = [*sorted(_HERE.glob("*.py")), _HERE.parents[1] / "randomness.py"]
+_CALLED = ("activation", "compiling", "products", "vectors", "../../randomness")
+_SOURCES = [_HERE / f"{name}.py" for name in _CALLED]
 _DIGEST = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:8]
 
 # Without its runtime Numba counts no references, and refuses to compile an allocation.

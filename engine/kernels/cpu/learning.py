@@ -13,7 +13,6 @@ from lrbm.engine.kernels.cpu.vectors import (
     less,
     load,
     load_first,
-    load_row,
     load_tile,
     read,
     store,
@@ -22,7 +21,7 @@ from lrbm.engine.kernels.cpu.vectors import (
     to_floats,
     total,
     write,
-    zero_tile,
+    zero_products,
     zeros,
 )
 
@@ -72,6 +71,7 @@ def centre(
 @inlined
 def _correlate(
     tiling: Compiled,
+    pixels: Compiled,
     source: Array,
     line: int,
     across: Compiled,
@@ -84,21 +84,18 @@ def _correlate(
 ) -> None:
     """Sum source·target over the lanes, for one row of a window and a tile of units that lie `apart`.
 
-    `line` counts the source's rows through all maps. Two pixels share each load of the tile (three
-    would spill registers); at the end of a row, the last pixel stands in for a missing one.
+    `line` counts the source's rows through all maps. A run of `pixels` shares each load of the tile;
+    the last run in a row overlaps the one before.
     """
     lanes, unit_stride = source.shape[3], apart * out.shape[3] * out.shape[4] * out.shape[5]
-    for x0 in range(across[0], across[1], 2):
-        x1 = min(x0 + 1, across[1] - 1)
-        pixel0, pixel1 = (line * source.shape[2] + x0) * lanes, (line * source.shape[2] + x1) * lanes
-        sums0 = sums1 = zero_tile(tiling)
-        for pair in range(0, lanes, LANES):
-            for lane in (pair, pair + LANES // 2):
-                tile = load_tile(target, unit * lanes + lane, apart * lanes, tiling)
-                sums0 = add_products(sums0, tile, load_row(source, pixel0 + lane, tiling))
-                sums1 = add_products(sums1, tile, load_row(source, pixel1 + lane, tiling))
-        store_totals(out, slot + x0 - across[2], unit_stride, sums0, scale)
-        store_totals(out, slot + x1 - across[2], unit_stride, sums1, scale)
+    run, step = extent(pixels)
+    for start in range(across[0], across[1], run):
+        x = min(start, across[1] - run)
+        pixel, sums = (line * source.shape[2] + x) * lanes, zero_products(tiling, pixels)
+        for lane in range(0, lanes, step):
+            tile = load_tile(target, unit * lanes + lane, apart * lanes, tiling)
+            sums = add_products(sums, tile, load_tile(source, pixel + lane, lanes, pixels))
+        store_totals(out, slot + x - across[2], unit_stride, sums, pixels, scale)
 
 
 @kernel
@@ -106,6 +103,7 @@ def gradient(
     first: int,
     stop: int,
     tiling: Compiled,
+    pixels: Compiled,
     rows: Array,
     columns: Array,
     source: Array,
@@ -113,17 +111,17 @@ def gradient(
     scale: float,
     out: Array,
 ) -> None:
-    """Target rows `first`…`stop`. Sliding along one source row at a time keeps its pixels in the cache."""
+    """Bands `first`…`stop`, as in `products.up`. Sliding along one source row at a time keeps it in the cache."""
     maps, height, width, source_maps, stencil_height, stencil_width = out.shape
-    for row in range(first, stop):
-        for map_ in range(0, maps, extent(tiling)[0]):
-            for below in range(source_maps):
-                for y in range(rows[row, 0], rows[row, 1]):
-                    for column in range(width):
-                        unit, line = (map_ * height + row) * width + column, below * source.shape[1] + y
-                        slot = ((unit * source_maps + below) * stencil_height + y - rows[row, 2]) * stencil_width
-                        across = span(columns, column, 1)
-                        _correlate(tiling, source, line, across, target, unit, height * width, scale, out, slot)
+    for band in range(first, stop):
+        row, map_ = divmod(band * extent(tiling)[0], maps)
+        for below in range(source_maps):
+            for y in range(rows[row, 0], rows[row, 1]):
+                for column in range(width):
+                    unit, line = (map_ * height + row) * width + column, below * source.shape[1] + y
+                    slot = ((unit * source_maps + below) * stencil_height + y - rows[row, 2]) * stencil_width
+                    across = span(columns, column, 1)
+                    _correlate(tiling, pixels, source, line, across, target, unit, height * width, scale, out, slot)
 
 
 @kernel
@@ -131,6 +129,7 @@ def lateral_gradient(
     first: int,
     stop: int,
     tiling: Compiled,
+    pixels: Compiled,
     rows: Array,
     columns: Array,
     source: Array,
@@ -148,7 +147,7 @@ def lateral_gradient(
                 for column in range(0, width, tile_units):
                     unit, across = line + column, span(columns, column, tile_units)
                     slot = unit * area + (y - rows[row, 2]) * stencil_width
-                    _correlate(tiling, source, map_ * height + y, across, target, unit, 1, scale, out, slot)
+                    _correlate(tiling, pixels, source, map_ * height + y, across, target, unit, 1, scale, out, slot)
             for column in range(width):
                 left, right, origin = span(columns, column, 1)
                 stencil = (line + column) * area - rows[row, 2] * stencil_width - origin

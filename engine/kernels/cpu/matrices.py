@@ -38,7 +38,7 @@ class _OneBlasThread:
                     self._limit.restore_original_limits()
 
 
-one_blas_thread = _OneBlasThread()
+_one_blas_thread = _OneBlasThread()
 
 
 def multiply(team: Team, left: np.ndarray, right: np.ndarray, out: np.ndarray) -> None:
@@ -50,5 +50,5 @@ def multiply(team: Team, left: np.ndarray, right: np.ndarray, out: np.ndarray) -
             rows = slice(len(left) * piece // pieces, len(left) * (piece + 1) // pieces)
             np.matmul(left[rows], right, out=out[rows])
 
-    with one_blas_thread():
+    with _one_blas_thread():
         team.share(part, pieces, left.size * right.shape[1])

@@ -26,6 +26,8 @@ from lrbm.engine.kernels.cpu.vectors import (
 
 # The down pass finishes this many source rows at a time, while they are in the cache.
 _STRIP = 16
+# Every unit of a dense layer visits the whole strip, which should then fit the fastest cache.
+_DENSE_STRIP_FLOATS = 6144
 
 
 @inlined
@@ -72,24 +74,23 @@ def up(
     state: Array,
     key: int,
 ) -> None:
-    """Target rows `first`…`stop`."""
+    """Bands `first`…`stop`. A band is one target row of one tile's maps."""
     maps, height, width, lanes = field.shape
     tile_maps, tile_lanes = extent(tiling)
     source_maps, area = weights.shape[3], weights.shape[4] * weights.shape[5]
     map_stride = height * width * source_maps * area
-    for row in range(first, stop):
+    for band in range(first, stop):
+        row, map_ = divmod(band * tile_maps, maps)
+        line = (map_ * height + row) * width
         for column in range(width):
-            down, across = span(rows, row, 1), span(columns, column, 1)
-            for map_ in range(0, maps, tile_maps):
-                unit = (map_ * height + row) * width + column
-                for lane in range(0, lanes, tile_lanes):
-                    tile = zero_tile(tiling)
-                    for below in range(source_maps):
-                        stencil = (unit * source_maps + below) * area
-                        tile = _gather(tile, tiling, weights, stencil, map_stride, source, below, lane, down, across)
-                    store_tile(field, unit * lanes + lane, height * width * lanes, tile)
-        for map_ in range(maps):
-            unit = (map_ * height + row) * width
+            unit, down, across = line + column, span(rows, row, 1), span(columns, column, 1)
+            for lane in range(0, lanes, tile_lanes):
+                tile = zero_tile(tiling)
+                for below in range(source_maps):
+                    stencil = (unit * source_maps + below) * area
+                    tile = _gather(tile, tiling, weights, stencil, map_stride, source, below, lane, down, across)
+                store_tile(field, unit * lanes + lane, height * width * lanes, tile)
+        for unit in range(line, line + tile_maps * height * width, height * width):
             activate(unit, unit + width, bias, field, probability, state, key)
 
 
@@ -137,9 +138,10 @@ def down(
     tile_maps, tile_lanes = extent(tiling)
     area = weights.shape[4] * weights.shape[5]
     map_stride = height * width * source_maps * area
+    strip = _STRIP if height > 1 else max(1, _DENSE_STRIP_FLOATS // (source_width * lanes))
     for below in range(source_maps):
-        for top in range(first, stop, _STRIP):
-            bottom = min(top + _STRIP, stop)
+        for top in range(first, stop, strip):
+            bottom = min(top + strip, stop)
             start, end = ((below * source_height + top) * source_width, (below * source_height + bottom) * source_width)
             for at in range(start * lanes, end * lanes):
                 write(field, at, 0)

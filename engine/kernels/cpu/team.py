@@ -22,8 +22,7 @@ class Team:
 
     def share(self, kernel: Callable[..., None], count: int, cost: int, *arguments: Any) -> None:
         """Call `kernel(first, stop, *arguments)` on parts of range(count). `cost` is in multiply-adds."""
-        parts = min(self.threads, count, cost // _WORTH_A_THREAD)
-        if parts <= 1:
+        if self.threads == 1 or (parts := min(self.threads, count, cost // _WORTH_A_THREAD)) <= 1:
             kernel(0, count, *arguments)
             return
         outcomes: SimpleQueue = SimpleQueue()

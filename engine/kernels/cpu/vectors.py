@@ -4,6 +4,7 @@ LLVM maps them to whatever the processor has (SSE, AVX, AVX-512, NEON). Arrays a
 flat index, unchecked. A *tile* is a tuple of vectors that a kernel keeps in registers.
 """
 
+import itertools
 import operator
 from collections.abc import Callable
 from functools import cache
@@ -12,11 +13,15 @@ from typing import Any, TypeAlias
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.registry import cpu_target
 from numba.extending import NativeValue, intrinsic, models, overload, register_model, unbox
 
 from lrbm.engine.kernels.backend import LANES
 
 Compiled: TypeAlias = Any  # a value that exists only inside a kernel: a vector, a tile or a tiling
+
+# AVX-512 has 32 registers of 16 floats: four times what AVX or NEON can hold.
+WIDE_REGISTERS = "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2]
 
 _FLOAT, _INT = ir.FloatType(), ir.IntType(32)
 _FUSED = ("contract",)
@@ -285,42 +290,76 @@ def fan_in(_context: Any, tile: Any, weights: Any, start: Any, stride: Any, vect
 
 
 @intrinsic
-def add_products(_context: Any, totals: Any, tile: Any, vector: Any) -> tuple:
-    """totals[j] + tile[j] · vector, lane by lane."""
-
-    def emit(b: Any, sums: Any, rows: Any, x: Any) -> list:
-        pairs = zip(cgutils.unpack_tuple(b, rows), cgutils.unpack_tuple(b, sums), strict=True)
-        return [_fma(b, row, x, total) for row, total in pairs]
-
-    return _primitive(totals, (totals, tile, vector), emit)
+def zero_products(_context: Any, left: Any, right: Any) -> tuple:
+    """A row of zeros for each pair of rows of two tilings."""
+    count, zero = left.rows * right.rows, ir.VectorType(_FLOAT, left.lanes)(0.0)
+    return _primitive(types.UniTuple(left.vector, count), (left, right), lambda b, *_: [zero] * count)
 
 
-def _total(b: Any, x: Any) -> Any:
-    while (half := x.type.count // 2) > 0:
+@intrinsic
+def add_products(_context: Any, totals: Any, left: Any, right: Any) -> tuple:
+    """totals[j, k] + left[j] · right[k], lane by lane."""
+
+    def emit(b: Any, *tiles: Any) -> list:
+        sums, xs, ys = (cgutils.unpack_tuple(b, tile) for tile in tiles)
+        return [_fma(b, x, y, total) for (x, y), total in zip(itertools.product(xs, ys), sums, strict=True)]
+
+    return _primitive(totals, (totals, left, right), emit)
+
+
+def _halved(b: Any, x: Any, lanes: int) -> Any:
+    """Adds the vector's halves until that many lanes are left."""
+    while (half := x.type.count // 2) >= lanes:
         x = b.fadd(_shuffle(b, x, x, range(half)), _shuffle(b, x, x, range(half, 2 * half)))
-    return b.extract_element(x, _INT(0))
+    return x
 
 
 @intrinsic
 def total(_context: Any, vector: Any) -> tuple:
     """The sum of the lanes."""
-    return _primitive(types.float32, (vector,), _total)
+    return _primitive(types.float32, (vector,), lambda b, x: b.extract_element(_halved(b, x, 1), _INT(0)))
+
+
+def _four_totals(b: Any, rows: list) -> Any:
+    """Summing four rows together takes a third of the shuffles that summing each alone would."""
+    lanes = rows[0].type.count
+    evens = [group + pick for group in range(0, lanes, 4) for pick in (0, 2, lanes, lanes + 2)]
+
+    def fold(x: Any, y: Any) -> Any:
+        return b.fadd(_shuffle(b, x, y, evens), _shuffle(b, x, y, [pick + 1 for pick in evens]))
+
+    return _halved(b, fold(fold(*rows[:2]), fold(*rows[2:])), 4)
 
 
 @intrinsic
-def store_totals(_context: Any, array: Any, start: Any, stride: Any, tile: Any, scale: Any) -> tuple:
-    """array[start + j·stride] = scale · the sum of row j's lanes, for up to 4 rows of 8 lanes."""
+def store_totals(_context: Any, array: Any, start: Any, stride: Any, totals: Any, right: Any, scale: Any) -> tuple:
+    """array[start + j·stride + k] = scale · the sum of the lanes of totals[j, k]. `right` has 1, 2 or 4 rows."""
 
-    def emit(b: Any, data: Any, i: Any, step: Any, packed: Any, factor: Any) -> None:
-        def fold(x: Any, y: Any, low: list[int], shift: int) -> Any:
-            return b.fadd(_shuffle(b, x, y, low), _shuffle(b, x, y, [pick + shift for pick in low]))
+    def emit(b: Any, data: Any, i: Any, step: Any, packed: Any, _: Any, factor: Any) -> None:
+        rows, run = cgutils.unpack_tuple(b, packed), right.rows
+        fours = [_four_totals(b, (rows[first : first + 4] * 4)[:4]) for first in range(0, len(rows), 4)]
+        for j, pointer in enumerate(_pointers(b, data, i, step, len(rows) // run)):
+            four, first = divmod(j * run, 4)
+            sums = b.fmul(fours[four], _splat(b, factor, 4))
+            b.store(_shuffle(b, sums, sums, range(first, first + run)), _as_vector(b, pointer, run), align=4)
 
-        # Summing the rows together takes a third of the shuffles that summing each alone would.
-        r = (cgutils.unpack_tuple(b, packed) * 4)[:4]
-        ab, cd = (fold(x, y, [0, 8, 1, 9, 4, 12, 5, 13], 2) for x, y in (r[:2], r[2:]))
-        halves = fold(ab, cd, [0, 1, 8, 9, 4, 5, 12, 13], 2)
-        sums = b.fmul(fold(halves, halves, [0, 1, 2, 3], 4), _splat(b, factor, 4))
-        for row, pointer in enumerate(_pointers(b, data, i, step, tile.count)):
-            b.store(b.extract_element(sums, _INT(row)), pointer)
+    return _primitive(types.void, (array, types.intp, types.intp, totals, right, types.float32), emit)
 
-    return _primitive(types.void, (array, types.intp, types.intp, tile, types.float32), emit)
+
+@intrinsic
+def load_transposed(_context: Any, array: Any, start: Any, picks: Any, first: Any, stride: Any, scale: Any) -> tuple:
+    """A tile of 16 × 16: tile[j][lane] = scale · array[start + picks[first + lane]·stride + j], as floats."""
+
+    def emit(b: Any, data: Any, i: Any, chosen: Any, offset: Any, step: Any, factor: Any) -> list:
+        kind, rows = ir.VectorType(data.type.pointee, LANES), []
+        for pick in _pointers(b, chosen, offset, offset.type(1), LANES):
+            row = b.load(b.bitcast(b.gep(data, [b.add(i, b.mul(b.load(pick), step))]), kind.as_pointer()), align=1)
+            rows.append(row if kind.element == _FLOAT else b.uitofp(row, ir.VectorType(_FLOAT, LANES)))
+        half = LANES // 2
+        zips = [[low + k // 2 + k % 2 * LANES for k in range(LANES)] for low in (0, half)]
+        for _ in range(4):
+            rows = [_shuffle(b, x, y, order) for x, y in zip(rows[:half], rows[half:], strict=True) for order in zips]
+        return [b.fmul(row, _splat(b, factor, LANES)) for row in rows]
+
+    kinds = (array, types.intp, picks, types.intp, types.intp, types.float32)
+    return _primitive(types.UniTuple(FLOATS, LANES), kinds, emit)
