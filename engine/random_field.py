@@ -13,13 +13,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from lrbm.engine.errors import LabError
-from lrbm.engine.jobs import Job
+from lrbm.engine.jobs import Job, part
 from lrbm.engine.randomness import Purpose, key
 
 METHODS = ("gibbs", "greedy")
 CRITICAL_COUPLING = float(np.log(1 + np.sqrt(2)) / 2)
 SWEEPS = 40
 _STRONGEST = 100
+_PIXELS_AT_A_TIME = 2**18
 
 
 @dataclass(frozen=True)
@@ -132,3 +133,13 @@ def denoising(denoiser: Denoiser, sweeps: int) -> Job[np.ndarray]:
             votes += denoiser.spins
         yield (sweep + 1) / sweeps
     return (np.where(votes == 0, denoiser.spins, votes) > 0).astype(np.float32)
+
+
+def cleaning(images: np.ndarray, field: Field, method: str, sweeps: int, seed: int) -> Job[np.ndarray]:
+    """`denoising` for any number of images, a few at a time, which bounds its memory."""
+    pile = images.reshape(-1, *images.shape[-2:])
+    cleaned, step = np.empty(pile.shape, np.float32), max(1, _PIXELS_AT_A_TIME // pile[0].size)
+    for first in range(0, len(pile), step):
+        job = denoising(Denoiser(pile[first : first + step], field, method, key(seed, first)), sweeps)
+        cleaned[first : first + step] = yield from part(job, first / len(pile), min(1, (first + step) / len(pile)))
+    return cleaned.reshape(images.shape)

@@ -5,7 +5,7 @@ import numpy as np
 from lrbm._checks import unit_values, whole_number
 from lrbm._progress import with_progress
 from lrbm.engine.errors import LabError
-from lrbm.engine.random_field import SWEEPS, Denoiser, Field, denoising
+from lrbm.engine.random_field import SWEEPS, Field, cleaning
 
 
 def denoise(
@@ -30,5 +30,5 @@ def denoise(
     if pixels.ndim not in (2, 3):
         raise LabError(f"images must have shape (H, W) or (N, H, W), not {pixels.shape}.")
     field = Field(coupling, fidelity, bias, bool(periodic))
-    denoiser = Denoiser(pixels, field, method, whole_number("seed", seed, 0, 2**32 - 1))
-    return with_progress(denoising(denoiser, whole_number("sweeps", sweeps, 1, 10**6)), "Denoising", progress)
+    sweeps, seed = whole_number("sweeps", sweeps, 1, 10**6), whole_number("seed", seed, 0, 2**32 - 1)
+    return with_progress(cleaning(pixels, field, method, sweeps, seed), "Denoising", progress)

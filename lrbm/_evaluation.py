@@ -5,13 +5,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from lrbm._checks import PathLike, whole_number
 from lrbm._progress import with_progress
 from lrbm._run import Run, load
 from lrbm.engine.archive import open_npz
-from lrbm.engine.data import Dataset, load_data
+from lrbm.engine.data import Dataset, DataSource, load_data
 from lrbm.engine.errors import LabError
 from lrbm.engine.evaluation.consistency import fantasy_quality
 from lrbm.engine.evaluation.dense import dense_layers, is_dense
@@ -26,7 +24,7 @@ from lrbm.engine.presets import PRESETS
 
 def evaluate(
     model: Run | PathLike | Mapping[str, Any],
-    data: PathLike | np.ndarray | Dataset | None = None,
+    data: DataSource | None = None,
     *,
     binarize: str = "sample",
     effort: str = "standard",
@@ -81,7 +79,7 @@ def _effort(name: str, chains: int | None, temperatures: int | None) -> Effort:
     if chains is not None:
         effort = effort._replace(chains=whole_number("chains", chains, 2, 4096), terms=0)
     if temperatures is not None:
-        effort = effort._replace(temperatures=whole_number("temperatures", temperatures, 1, 10**6), terms=0)
+        effort = effort._replace(temperatures=whole_number("temperatures", temperatures, 1, 500_000), terms=0)
     return effort
 
 

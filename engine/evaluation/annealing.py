@@ -136,7 +136,10 @@ class Walkers:
 
 
 def _schedule(temperatures: int) -> list[float]:
-    return np.linspace(0, 1, temperatures + 1).tolist()
+    """β crowds towards 1, where trained models mix slowest. Even steps gather four fifths of their error above 0.9."""
+    left = np.linspace(1, 0, temperatures + 1)
+    # The linear part keeps the last steps large enough for float32 to feel them.
+    return (1 - left / 8 - left**4 * 7 / 8).tolist()
 
 
 def forward(path: Path, chains: int, temperatures: int, seed: int) -> Job[Estimate]:

@@ -5,9 +5,7 @@ import json
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, TypeAlias
-
-from PIL import Image
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from lrbm.engine.archive import replacing
 from lrbm.engine.data import Dataset
@@ -18,6 +16,9 @@ from lrbm.engine.run import Run
 from lrbm.engine.settings import Settings
 from lrbm.engine.state import RunState
 from lrbm.engine.storage import load_run, save_run
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 Facts: TypeAlias = dict[str, Any]  # as JSON holds them
 
@@ -70,9 +71,9 @@ class Folder:
         with replacing(self._place(name)) as file:
             file.write(text.encode())
 
-    def write_picture(self, name: str, picture: Image.Image) -> None:
+    def write_figure(self, name: str, figure: "Figure") -> None:
         with replacing(self._place(name)) as file:
-            picture.save(file, "PNG", optimize=True)
+            figure.savefig(file, format="png", dpi=110)
 
     def _place(self, name: str) -> Path:
         file = self.path / name

@@ -8,6 +8,8 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from typing import Any
 
+from lrbm._evaluation import evaluate
+from lrbm.cli.data_flags import add_data_flags, given_data
 from lrbm.cli.options import Report, add_json
 
 
@@ -29,14 +31,15 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--mean-field", action="store_true", help="add a comparison of mean field with Gibbs sampling")
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
     parser.add_argument("--threads", type=int, default=1, metavar="N", help="any number gives the same result")
+    add_data_flags(parser)
     add_json(parser)
 
 
 def run(options: Namespace) -> Report:
-    from lrbm._evaluation import evaluate
-
     names = "binarize", "effort", "chains", "temperatures", "depth", "fantasies", "mean_field", "seed", "threads"
-    facts = evaluate(options.model, options.data, progress=True, **{name: getattr(options, name) for name in names})
+    facts = evaluate(
+        options.model, given_data(options), progress=True, **{name: getattr(options, name) for name in names}
+    )
     return Report("\n".join(_lines(facts)), facts)
 
 

@@ -1,0 +1,62 @@
+"""Section 7.4 in numbers: do laterals and stacks make fantasies more like digits, and the data more likely?"""
+
+from dataclasses import asdict
+
+from lrbm.engine.data import as_grids
+from lrbm.engine.evaluation.consistency import fantasy_quality
+from lrbm.engine.inference import Inference
+from lrbm.engine.jobs import Job, part
+from lrbm.engine.quality import quality
+from lrbm.engine.reproduction.folder import Facts, Folder
+from lrbm.engine.reproduction.markdown import number, over_seeds, table
+from lrbm.engine.reproduction.models import MODELS, Model
+from lrbm.engine.reproduction.scale import in_turn, scale_of
+from lrbm.engine.reproduction.scoring import scored, warning_lines
+
+TITLE = "Section 7.4: global consistency"
+
+_REAL = "Unseen real digits"
+
+
+def experiment(folder: Folder) -> Job[Facts]:
+    scale = scale_of(folder)
+
+    def measured(model: Model, seed: int) -> Job[Facts]:
+        settings = scale.settings(model.preset, seed)
+
+        def work() -> Job[Facts]:
+            layers = (yield from part(folder.trained(settings, scale.data), 0, 0.8)).layers[: model.depth]
+            job = fantasy_quality(layers, scale.data, Inference.of(settings), count=scale.chains)
+            return asdict((yield from part(job, 0.8, 1)))
+
+        recipe = {"settings": settings.values(), "depth": model.depth, "count": scale.chains}
+        return folder.step("fantasies", recipe, work)
+
+    def row(model: Model) -> Job[Facts]:
+        seeds = yield from part(in_turn([measured(model, seed) for seed in scale.seeds]), 0, 0.5)
+        found = yield from part(scored(folder, scale.settings(model.preset, 0), ("sample",), model.depth), 0.5, 1)
+        return {"fantasies": seeds, "likelihood": found["sample"]}
+
+    rows = yield from in_turn([row(model) for model in MODELS.values()])
+    real = quality(as_grids(scale.data.test[: scale.chains], 0)[:, 0], scale.data)
+    return {_REAL: {"fantasies": [asdict(real)], "likelihood": None}, **dict(zip(MODELS, rows, strict=True))}
+
+
+def report(facts: Facts) -> str:
+    def likelihood(found: Facts | None) -> str:
+        if not found:
+            return ""
+        bound = "≥ " * found["kind"].endswith("bound")
+        return f"{bound}{number(found['log_likelihood'], 1)} ± {number(found['stderr'], 1)}"
+
+    columns = ("distance", 3), ("variety", 1), ("ink", 0)
+    rows = [
+        [
+            name,
+            *(over_seeds([one[measure] for one in row["fantasies"]], places) for measure, places in columns),
+            likelihood(row["likelihood"]),
+        ]
+        for name, row in facts.items()
+    ]
+    warnings = warning_lines({name: [facts[name]["likelihood"]] for name in MODELS})
+    return f"{table(('Model', 'Distance', 'Variety', 'Ink', 'Test log-likelihood'), rows)}\n{warnings}"

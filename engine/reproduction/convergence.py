@@ -1,0 +1,74 @@
+"""Section 7.4's claim, whose data the paper does not show: chains converge sooner with laterals or in a stack."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from lrbm.engine.fantasies import Chains
+from lrbm.engine.inference import Inference
+from lrbm.engine.jobs import Job, part
+from lrbm.engine.kernels import get_backend
+from lrbm.engine.quality import quality
+from lrbm.engine.reproduction.drawing import curves, side_by_side
+from lrbm.engine.reproduction.folder import Facts, Folder
+from lrbm.engine.reproduction.markdown import over_seeds, table
+from lrbm.engine.reproduction.models import MODELS, Model
+from lrbm.engine.reproduction.scale import in_turn, scale_of
+
+TITLE = "Section 7.4: convergence of the chains"
+
+_STEPS = 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000
+# About four standard errors of a mean distance over 256 chains.
+_TOLERANCE = 0.02
+
+
+def experiment(folder: Folder) -> Job[Facts]:
+    scale, steps = scale_of(folder), _STEPS[:3] if folder.quick else _STEPS
+
+    def followed(model: Model, seed: int) -> Job[Facts]:
+        settings, backend = scale.settings(model.preset, seed), get_backend("cpu")
+
+        def work() -> Job[Facts]:
+            run = yield from part(folder.trained(settings, scale.data), 0, 0.3)
+            layers = [layer.converted(backend.upload) for layer in run.layers[: model.depth]]
+            chains, seen = Chains(backend, layers, Inference.of(settings), scale.chains, 0), []
+            while chains.steps < steps[-1]:
+                chains.advance(1, sampled=True)
+                if chains.steps in steps:
+                    seen.append(quality(chains.images(), scale.data))
+                yield 0.3 + 0.7 * chains.steps / steps[-1]
+            return {"steps": steps, "distance": [one.distance for one in seen], "ink": [one.ink for one in seen]}
+
+        recipe = {"settings": settings.values(), "depth": model.depth, "count": scale.chains, "steps": steps}
+        return folder.step("convergence", recipe, work)
+
+    found = yield from in_turn([in_turn([followed(model, seed) for seed in scale.seeds]) for model in MODELS.values()])
+    facts = dict(zip(MODELS, found, strict=True))
+    figure, charts = side_by_side(2)
+    for axes, measure, label in zip(charts, ("distance", "ink"), ("Distance", "Ink, pixels on"), strict=True):
+        lines = {name: (steps, np.median([one[measure] for one in seeds], axis=0)) for name, seeds in facts.items()}
+        curves(axes, lines, "Sampled steps from noise", label)
+    charts[0].legend(frameon=False)
+    folder.write_figure("figures/convergence.png", figure)
+    return facts
+
+
+def steps_to_settle(steps: Sequence[int], distances: Sequence[float]) -> int:
+    """The first of `steps` from which the distance stays near its last value."""
+    away = np.flatnonzero(np.abs(np.array(distances) - distances[-1]) > _TOLERANCE)
+    return steps[away[-1] + 1 if away.size else 0]
+
+
+def report(facts: Facts) -> str:
+    steps = facts["LRBM"][0]["steps"]
+    shown = sorted({len(steps) // 3, 2 * len(steps) // 3 - 1, len(steps) - 1})
+    header = ["Model", *(f"Distance at step {steps[index]:,}" for index in shown), "Steps to settle"]
+    rows = [
+        [
+            name,
+            *(over_seeds([one["distance"][index] for one in seeds], 2) for index in shown),
+            over_seeds([steps_to_settle(steps, one["distance"]) for one in seeds], 0),
+        ]
+        for name, seeds in facts.items()
+    ]
+    return f"{table(header, rows)}\n\n![Distance and ink of chains that start from noise](figures/convergence.png)"

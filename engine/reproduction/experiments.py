@@ -1,0 +1,34 @@
+"""All the experiments, and the report that gathers them."""
+
+from importlib import import_module
+from types import ModuleType
+
+from lrbm.engine.jobs import Job
+from lrbm.engine.reproduction.folder import Facts, Folder
+
+EXPERIMENTS = "table1", "speed", "table2", "figures", "mean-field", "consistency", "convergence"
+REPORT = "report.md"
+
+
+def _module(name: str) -> ModuleType:
+    # Imported on demand: Matplotlib takes a second to load, and no other command needs it.
+    return import_module(f"{__package__}.{name.replace('-', '_')}")
+
+
+def title(name: str) -> str:
+    return _module(name).TITLE
+
+
+def carried_out(name: str, folder: Folder) -> Job[Facts]:
+    """One experiment's figures. The report is written anew, with every experiment that the folder holds."""
+    facts = yield from _module(name).experiment(folder)
+    folder.write(f"results/{name}.json", {"results": facts, "report": _module(name).report(facts).strip()})
+    sections = ["# The paper's experiments, reproduced"]
+    if folder.quick:
+        sections.append("**Quick mode: the models are barely trained, and these figures say nothing about them.**")
+    sections.append("Figures are medians over the training seeds, with the lowest and the highest in brackets.")
+    for other in EXPERIMENTS:
+        if stored := folder.read(f"results/{other}.json"):
+            sections += [f"## {title(other)}", stored["report"]]
+    folder.write_text(REPORT, "\n\n".join(sections) + "\n")
+    return facts

@@ -1,0 +1,21 @@
+"""The pieces that the experiments' reports are made of."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """The first column is text, and the others are figures."""
+    rule = ["---", *["---:"] * (len(header) - 1)]
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
+
+
+def number(value: float | None, places: int) -> str:
+    return "" if value is None else f"{value:,.{places}f}".replace("-", "−")
+
+
+def over_seeds(values: Sequence[float], places: int) -> str:
+    """The median, with the lowest and the highest in brackets."""
+    spread = f" ({number(min(values), places)} to {number(max(values), places)})" if min(values) < max(values) else ""
+    return number(float(np.median(values)), places) + spread

@@ -1,0 +1,26 @@
+"""The padded models of the paper's Figures 2 to 4 and Section 7.4."""
+
+from typing import NamedTuple
+
+from lrbm.engine.jobs import Job
+from lrbm.engine.reproduction.folder import Folder
+from lrbm.engine.reproduction.scale import scale_of
+from lrbm.engine.state import RunState
+
+
+class Model(NamedTuple):
+    preset: str
+    depth: int
+
+
+MODELS = {
+    "LRBM": Model("lrbm", 1),
+    "LSRBM": Model("lsrbm", 1),
+    "Stack of 2": Model("stack", 2),
+    "Stack of 3": Model("stack", 3),
+}
+
+
+def trained_preset(folder: Folder, preset: str, seed: int) -> Job[RunState]:
+    scale = scale_of(folder)
+    return folder.trained(scale.settings(preset, seed), scale.data)

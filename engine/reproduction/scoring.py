@@ -1,0 +1,37 @@
+"""A trained model's test likelihood, as a step of a reproduction."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from lrbm.engine.evaluation.likelihood import normaliser, score
+from lrbm.engine.jobs import Job, part
+from lrbm.engine.reproduction.folder import Facts, Folder
+from lrbm.engine.reproduction.scale import scale_of
+from lrbm.engine.settings import Settings
+
+
+def scored(folder: Folder, settings: Settings, binarisations: Sequence[str], depth: int | None = None) -> Job[Facts]:
+    """A `Likelihood` for each binarisation, from one estimate of log Z."""
+    scale = scale_of(folder)
+
+    def work() -> Job[Facts]:
+        layers = (yield from part(folder.trained(settings, scale.data), 0, 0.5)).layers[:depth]
+        found, facts = (yield from part(normaliser(layers, scale.data, scale.effort), 0.5, 1)), {}
+        for binarize in binarisations:
+            facts[binarize] = asdict(
+                (yield from part(score(layers, found, scale.data.test, scale.effort, binarize), 1, 1))
+            )
+        return facts
+
+    recipe = {"settings": settings.values(), "effort": scale.effort, "pixels": binarisations, "depth": depth}
+    return folder.step("likelihood", recipe, work)
+
+
+def warning_lines(found: dict[str, list[Facts]]) -> str:
+    """The warnings of each model's `Likelihood`s, one for each seed, as a list."""
+    return "".join(
+        f"\n- {name}, seed {seed}: {warning}"
+        for name, seeds in found.items()
+        for seed, one in enumerate(seeds)
+        for warning in one["warnings"]
+    )

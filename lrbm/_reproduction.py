@@ -1,0 +1,47 @@
+"""The public face of the paper's experiments."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from lrbm._checks import PathLike
+from lrbm._progress import with_progress
+from lrbm.engine.errors import LabError
+from lrbm.engine.kernels import get_backend
+from lrbm.engine.reproduction.experiments import EXPERIMENTS, REPORT, carried_out, title
+from lrbm.engine.reproduction.folder import Folder
+
+
+def reproduce(
+    out: PathLike | None = None,
+    *,
+    only: str | Sequence[str] | None = None,
+    quick: bool = False,
+    backend: str = "auto",
+    threads: int = 1,
+    progress: bool = False,
+) -> dict[str, Any]:
+    """Carry out the paper's experiments in the folder `out`, and write `report.md` and its figures there.
+
+    The folder is `reproduction`, or `reproduction-quick`, unless given. A second call carries on where the first
+    stopped. `only` names some of table1, speed, table2, figures, mean-field, consistency and convergence. `quick`
+    tries every step on barely trained models. `backend` and `threads` are those that train the Boltzmann machines.
+
+    The result has `report`, the path of that file, and `experiments`, the names of those carried out.
+    """
+    names = _chosen(only)
+    default = "reproduction-quick" if quick else "reproduction"
+    folder = Folder(Path(default if out is None else out), bool(quick), get_backend(backend, threads))
+    for number, name in enumerate(names, 1):
+        with_progress(carried_out(name, folder), f"{number}/{len(names)} {title(name)}", progress)
+    return {"report": str(folder.path / REPORT), "experiments": names}
+
+
+def _chosen(only: str | Sequence[str] | None) -> list[str]:
+    if only is None:
+        return list(EXPERIMENTS)
+    names = " ".join([only] if isinstance(only, str) else map(str, only)).lower().replace(",", " ").split()
+    for name in names or [""]:
+        if name not in EXPERIMENTS:
+            raise LabError(f"There is no experiment {name!r}; choose from {', '.join(EXPERIMENTS)}.")
+    return [name for name in EXPERIMENTS if name in names]
