@@ -1,1 +1,1 @@
-"""The Panel app. Internal: only `lrbm.__all__` and the command line are public."""
+"""The Panel app. Internal: docs/architecture.md explains how it fits together."""

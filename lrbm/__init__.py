@@ -3,7 +3,27 @@
 The names in `__all__` are the public interface. Every submodule is internal.
 """
 
+from lrbm._data import load_data
+from lrbm._denoising import denoise
+from lrbm._evaluation import evaluate
+from lrbm._finetuning import Network, finetune, load_network
+from lrbm._reproduction import reproduce
 from lrbm._run import Run, load, start, train
+from lrbm.engine.data import Data
 from lrbm.engine.errors import LabError
 
-__all__ = ["LabError", "Run", "load", "start", "train"]
+__all__ = [
+    "Data",
+    "LabError",
+    "Network",
+    "Run",
+    "denoise",
+    "evaluate",
+    "finetune",
+    "load",
+    "load_data",
+    "load_network",
+    "reproduce",
+    "start",
+    "train",
+]

@@ -10,7 +10,7 @@ from lrbm._progress import with_progress
 from lrbm.engine import energy, projection
 from lrbm.engine.archive import replacing
 from lrbm.engine.blueprint import padding
-from lrbm.engine.data import Dataset, load_data
+from lrbm.engine.data import DataSource, load_data
 from lrbm.engine.errors import LabError
 from lrbm.engine.fantasies import fantasies
 from lrbm.engine.history import Point
@@ -70,6 +70,11 @@ class Run:
             if (beyond := self.update + updates - self.planned) > 0:
                 self._engine.train_on(beyond)
         with_progress(self._engine.training(updates), "Training", progress)
+        return self
+
+    def extend(self, updates: int) -> "Run":
+        """Add that many updates to the plan. A finished run starts its learning-rate schedule afresh."""
+        self._engine.train_on(whole_number("updates", updates, 1, 10**9))
         return self
 
     def change(self, **settings: Any) -> "Run":
@@ -149,7 +154,7 @@ class Run:
 
 
 def start(
-    data: PathLike | np.ndarray | Dataset | None = None,
+    data: DataSource | None = None,
     *,
     preset: str = DEFAULT_PRESET,
     backend: str = "auto",
@@ -162,7 +167,7 @@ def start(
 
 
 def train(
-    data: PathLike | np.ndarray | Dataset | None = None,
+    data: DataSource | None = None,
     *,
     preset: str = DEFAULT_PRESET,
     backend: str = "auto",

@@ -1,0 +1,166 @@
+"""One run on a page: playing, stepping, changing and going back."""
+
+import math
+import time
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from lrbm.app.journal import Journal
+from lrbm.app.options import Options
+from lrbm.app.timeline import Moment, Timeline
+from lrbm.engine.blueprint import blueprints
+from lrbm.engine.data import Dataset
+from lrbm.engine.errors import Diverged
+from lrbm.engine.kernels import get_backend
+from lrbm.engine.presets import pretrained_path
+from lrbm.engine.run import Run
+from lrbm.engine.settings import DECLARED, Settings, is_live
+from lrbm.engine.state import RunState
+from lrbm.engine.storage import load_run
+from lrbm.engine.training import Stage
+
+STEPS = ("phase", "update", "epoch")
+RADII = ("radius", "lateral_radius")
+_SLICE = 0.006
+
+
+@cache
+def pretrained(preset: str) -> Moment:
+    """Held once, however many visitors look at it."""
+    state = load_run(pretrained_path(preset))
+    return Moment(state, Journal(preset, "pretrained", state.settings.values(), state.update))
+
+
+def untrained(options: Options, preset: str, settings: Settings, data: Dataset) -> Moment:
+    blueprints(settings, data.shape, options.model_bytes)
+    return Moment(Run.start(settings, data, get_backend("cpu")).state(), Journal(preset, "new", settings.values()))
+
+
+class Bench:
+    def __init__(self, options: Options, moment: Moment) -> None:
+        self._options = options
+        self.begin(moment)
+
+    def begin(self, moment: Moment, playing: bool = False) -> None:
+        """Put another run on the bench."""
+        self._adopt(moment)
+        self.timeline = Timeline()
+        self.playing = playing and not self.run.finished
+        self.seconds = 0.0  # of processor time spent training
+
+    def _adopt(self, moment: Moment) -> None:
+        self.run = Run(moment.state, get_backend(self._options.backend))
+        self.journal = moment.journal
+        self.lineage = object()  # another one means that the weights do not follow from the last ones
+        self._stop_at: int | None = None
+
+    @property
+    def state(self) -> RunState:
+        try:
+            return self.run.state()
+        except Diverged:
+            self.pause()
+            raise
+
+    @property
+    def moment(self) -> Moment:
+        return Moment(self.state, self.journal)
+
+    @property
+    def settings(self) -> Settings:
+        return self.run.settings
+
+    @property
+    def is_cropped(self) -> bool:
+        return any(getattr(self.settings, name) != self.journal.settings[name] for name in RADII)
+
+    def restart(self, changes: Mapping[str, Any] | None = None, data: Dataset | None = None) -> None:
+        """From nothing. A run that was paused on its way stays paused."""
+        settings = self.settings.changed(changes or {})
+        moment = untrained(self._options, self.journal.preset, settings, data or self.run.data)
+        self.begin(moment, self.playing or self.run.finished)
+
+    def needs_restart(self, changes: Mapping[str, Any]) -> bool:
+        settings = self.settings.changed(changes)
+        names = [name for name in changes if getattr(settings, name) != getattr(self.settings, name)]
+        return any(not is_live(name) for name in names) or bool(names and self.run.update == 0)
+
+    def change(self, changes: Mapping[str, Any]) -> None:
+        """Apply settings: live, if all of them can be."""
+        if self.needs_restart(changes):
+            self.restart(changes)
+            return
+        settings = self.settings.changed(changes)
+        blueprints(settings, self.run.data.shape, self._options.model_bytes)
+        if values := {name: getattr(settings, name) for name in DECLARED if name in changes}:
+            self.run.change(values)
+            self.journal = self.journal.with_entry(self.run.update, values)
+            self.timeline.forget_after(self.run.update - 1)
+
+    def play(self, until: int | None = None) -> None:
+        """A finished run trains on, in a fresh segment of the schedule."""
+        if self.run.finished:
+            self.timeline.keep(self.moment)
+            self.run.train_on(more := self.settings.updates or DECLARED["updates"].default)
+            self.journal = self.journal.with_entry(self.run.update, more)
+        self.timeline.forget_after(self.run.update)
+        self.playing, self._stop_at = True, until
+
+    def pause(self) -> None:
+        self.playing = False
+
+    def step(self, size: str) -> None:
+        """A phase is carried out at once, and the larger steps by `work`."""
+        run = self.run
+        self.play(run.update + (math.ceil(len(run.data.train) / run.settings.batch_size) if size == "epoch" else 1))
+        if size == "phase":
+            self._advance()
+            self.pause()
+
+    def rewind_update(self) -> None:
+        """Drop the update in progress, which leaves no trace."""
+        if self.run.phase and self.run.phase.stage is not Stage.UPDATE:
+            self.run = Run(self.state, self.run.backend)
+
+    @property
+    def stops(self) -> list[int]:
+        """The updates that `scrub` can go to. The start of a run that was never changed can be made again."""
+        start = [] if self.journal.origin == "file" else [0]
+        return sorted({*start, *self.timeline.moments, self.run.update})
+
+    def scrub(self, update: int) -> None:
+        self.pause()
+        self.timeline.keep(self.moment)
+        if (nearest := min(self.stops, key=lambda stop: abs(stop - update))) == self.run.update:
+            return
+        moment = self.timeline.moments.get(nearest)
+        if moment is None:
+            settings = Settings().changed(self.journal.settings)
+            moment = untrained(self._options, self.journal.preset, settings, self.run.data)
+        chains = moment.state.chains
+        floats = (chains[0].astype("f4"), chains[1].astype("f4")) if chains else None
+        self._adopt(replace(moment, state=replace(moment.state, chains=floats)))
+
+    def work(self) -> bool:
+        if not self.playing:
+            return False
+        start, deadline = time.thread_time(), time.monotonic() + _SLICE
+        while self.playing and time.monotonic() < deadline:
+            self._advance()
+        self.seconds += time.thread_time() - start
+        return True
+
+    def _advance(self) -> None:
+        run = self.run
+        try:
+            if run.step_phase().stage is not Stage.UPDATE:
+                return
+        except Exception:
+            self.pause()
+            raise
+        if run.finished or run.update == self._stop_at:
+            self.pause()
+        if self.timeline.is_due(run.update, run.planned):
+            self.timeline.keep(self.moment)

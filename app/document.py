@@ -1,0 +1,54 @@
+"""The HTML page. It holds every module and style of `web/`, so it needs no route of its own and no other host."""
+
+import threading
+from base64 import b64encode
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from bokeh.document import Document
+from panel.io.resources import parse_template
+
+from lrbm.app.bridge import Bridge
+from lrbm.app.facts import facts
+from lrbm.app.frames import to_json
+from lrbm.app.lab import Lab
+from lrbm.app.options import Options
+
+_WEB = Path(__file__).parent / "web"
+_starting = threading.Lock()
+
+
+@cache
+def _template() -> tuple[Any, dict[str, str]]:
+    sources = {path.relative_to(_WEB).as_posix(): path.read_text("utf-8") for path in sorted(_WEB.rglob("*.js"))}
+    sources["facts.js"] = f"export const facts = {to_json(facts())}"
+    imports = {
+        f"lab/{name}": "data:text/javascript;base64," + b64encode(f"{text}\n//# sourceURL=lab/{name}".encode()).decode()
+        for name, text in sources.items()
+    }
+    sheets = sorted(_WEB.rglob("*.css"), key=lambda path: (len(path.parts), path))
+    variables = {
+        "lab_imports": to_json({"imports": imports}),
+        "lab_styles": "\n".join(path.read_text("utf-8") for path in sheets),
+    }
+    return parse_template((_WEB / "index.html").read_text("utf-8")), variables
+
+
+@cache
+def _default_lab() -> Lab:
+    return Lab(Options()).start()
+
+
+def fill_document(document: Document, lab: Lab | None = None) -> None:
+    """Make a Bokeh session's document the app. Without `lab`, one with the default options serves the process."""
+    with _starting:
+        lab = lab or _default_lab()
+    context = document.session_context
+
+    def is_open() -> bool:
+        return not context.destroyed and context.session.connection_count > 0
+
+    Bridge(lab, is_open).server_doc(document, title="LRBM Lab", location=False)
+    document.template, variables = _template()
+    document.template_variables.update(variables)

@@ -1,0 +1,80 @@
+"""What a person takes away from a bench."""
+
+import csv
+import io
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from lrbm.app.focus import Focus
+from lrbm.app.parts import Part, Task
+from lrbm.engine.fantasies import MEAN_FIELD_STEPS, SAMPLED_STEPS, Chains
+from lrbm.engine.history import History, Point
+from lrbm.engine.jobs import Job
+from lrbm.engine.pictures import contact_sheet
+from lrbm.engine.storage import dense_arrays, write_run
+
+if TYPE_CHECKING:
+    from lrbm.app.visitor import Visitor
+
+_STEPS_A_PICTURE = 8
+
+
+def curves_csv(history: History) -> bytes:
+    """A row for each point, and one for each marked change."""
+    text = io.StringIO()
+    rows = [(*point, "") for point in history.points]
+    # The text of a mark can come from a file, and a spreadsheet must not take it for a formula.
+    rows += [(mark.update, *[""] * (len(Point._fields) - 1), f"set {mark.text}") for mark in history.marks]
+    csv.writer(text).writerows([(*Point._fields, "change"), *sorted(rows, key=lambda row: row[0])])
+    return text.getvalue().encode("utf-8-sig")
+
+
+def animation(focus: Focus) -> Job[bytes]:
+    """Sixteen fantasies on their way from noise, as a GIF."""
+    chains = Chains(focus.backend, focus.layers, focus.inference, 16, focus.bench.settings.seed)
+    steps, sheets = SAMPLED_STEPS + MEAN_FIELD_STEPS, []
+    for step in range(steps):
+        if step < _STEPS_A_PICTURE or step % _STEPS_A_PICTURE == 0:
+            images = chains.images()
+            every = -(-max(images.shape[1:]) // 128)
+            sheets.append(contact_sheet(images[:, ::every, ::every], columns=8, side=64))
+        chains.advance(1, sampled=step < SAMPLED_STEPS)
+        yield step / steps
+    file = io.BytesIO()
+    durations = [100] * (len(sheets) - 1) + [1500]
+    sheets[0].save(file, "GIF", save_all=True, append_images=sheets[1:], duration=durations, loop=0)
+    return file.getvalue()
+
+
+class Exports(Part):
+    def __init__(self, visitor: "Visitor", focus: Focus) -> None:
+        self._visitor, self._focus = visitor, focus
+        self._task = Task()
+
+    def on_run(self) -> None:
+        write_run(self._focus.state, file := io.BytesIO())
+        self._visitor.download("run.npz", file.getvalue())
+
+    def on_matrices(self) -> None:
+        arrays: dict[str, Any] = dense_arrays(self._focus.state.layers)
+        np.savez_compressed(file := io.BytesIO(), **arrays)
+        self._visitor.download("matrices.npz", file.getvalue())
+
+    def on_curves(self) -> None:
+        self._visitor.download("curves.csv", curves_csv(self._focus.state.history))
+
+    def on_script(self) -> None:
+        self._visitor.download("repeat_run.py", self._focus.bench.journal.script(self._focus.state).encode())
+
+    def on_animation(self) -> None:
+        self._task.start(animation(self._focus), lambda gif: self._visitor.download("fantasies.gif", gif))
+
+    def on_cancel(self) -> None:
+        self._task.cancel()
+
+    def work(self) -> bool:
+        return self._task.work()
+
+    def show(self) -> dict[str, Any]:
+        return {"progress": self._task.progress}

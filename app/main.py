@@ -1,0 +1,7 @@
+"""What `panel serve app` runs for each session."""
+
+from bokeh.io import curdoc
+
+from lrbm.app.document import fill_document
+
+fill_document(curdoc())

@@ -1,0 +1,231 @@
+"""Explore: one model, live."""
+
+import io
+import secrets
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from lrbm.app.autosaves import read_notes, write_notes
+from lrbm.app.bench import STEPS, Bench, pretrained, untrained
+from lrbm.app.bench_files import load_moment, save_moment
+from lrbm.app.exports import Exports
+from lrbm.app.focus import Focus
+from lrbm.app.journal import Journal
+from lrbm.app.links import read_run_link, run_link
+from lrbm.app.parts import Page, one_of
+from lrbm.app.timeline import Moment
+from lrbm.app.tools import TOOLS, Tool
+from lrbm.app.transfers import Files
+from lrbm.app.views.curves import CurvesView
+from lrbm.app.views.energy import EnergyView
+from lrbm.app.views.fantasies import FantasiesView
+from lrbm.app.views.filters import FiltersView
+from lrbm.app.views.image import ImageView
+from lrbm.app.views.phases import PhasesView
+from lrbm.app.views.settling import SettlingView
+from lrbm.engine.data import Dataset, built_in
+from lrbm.engine.errors import LabError
+from lrbm.engine.presets import DEFAULT_PRESET, PRESETS, get_preset, pretrained_path, settings_for
+from lrbm.engine.settings import Settings, is_live
+from lrbm.engine.state import RunState
+from lrbm.engine.storage import load_run
+
+if TYPE_CHECKING:
+    from lrbm.app.visitor import Visitor
+
+
+class Explore(Page):
+    def __init__(self, visitor: "Visitor", folder: Path) -> None:
+        super().__init__(visitor, folder)
+        self.bench = Bench(visitor.options, pretrained(DEFAULT_PRESET))
+        self.focus = focus = Focus(self.bench)
+        self.tool: str | None = None  # the one whose dialog is open
+        self._tools: dict[str, Tool] = {}
+        self._phases = PhasesView(focus)
+        self._replaced: Moment | None = None
+        self._saved: Moment | None = None
+        self._link: tuple[object, dict[str, Any]] = None, {}
+        self.parts |= {
+            "focus": focus,
+            "fantasies": FantasiesView(focus),
+            "image": ImageView(focus),
+            "filters": FiltersView(focus),
+            "settling": SettlingView(focus),
+            "curves": CurvesView(focus),
+            "energy": EnergyView(focus),
+            "phases": self._phases,
+            "exports": Exports(visitor, focus),
+        }
+
+    # For tools and other pages
+
+    def train_new(self, settings: Settings, data: Dataset, preset: str | None = None) -> None:
+        """Train from nothing, in place of the current run, which Undo brings back."""
+        self._replace(untrained(self.visitor.options, preset or self.bench.journal.preset, settings, data))
+
+    def open_state(self, state: RunState, name: str = "run.npz") -> None:
+        """Continue a run from elsewhere, in place of the current one."""
+        values = state.settings.values()
+        preset = max(PRESETS, key=lambda preset: len(settings_for(preset).values().items() & values.items()))
+        self._replace(Moment(state, Journal(preset, "file", values, state.update, name)), playing=False)
+
+    def _replace(self, moment: Moment, playing: bool = True) -> None:
+        before = self.bench.moment
+        self.bench.begin(moment, playing)
+        self._offer_undo(before)
+
+    def _offer_undo(self, before: Moment) -> None:
+        if before.state.update > before.journal.update:  # it has learned something here
+            self._replaced = before
+            self.visitor.notify(f"The run at update {before.state.update:,} was replaced.", undo=True)
+
+    def _restart(self, changes: dict[str, Any] | None = None, data: Dataset | None = None) -> None:
+        before = self.bench.moment
+        self.bench.restart(changes, data)
+        self._offer_undo(before)
+
+    # For the browser
+
+    def on_play(self) -> None:
+        self._phases.on_close()
+        self.bench.play()
+
+    def on_pause(self) -> None:
+        self.bench.pause()
+
+    def on_step(self, size: str) -> None:
+        if one_of("size", size, STEPS) == "phase":
+            self._phases.step()
+        else:
+            self.bench.step(size)
+
+    def on_reset(self) -> None:
+        self._restart()
+
+    def on_retrain(self) -> None:
+        self._restart()
+        self.bench.play()
+
+    def on_new_seed(self) -> None:
+        self._restart({"seed": (self.bench.settings.seed + 1 + secrets.randbelow(9_999)) % 10_000})
+
+    def on_scrub(self, update: int) -> None:
+        self.bench.scrub(update)
+
+    def on_set(self, name: str, value: Any) -> None:
+        if self.bench.needs_restart({name: value}):
+            self._restart({name: value})
+        else:
+            self.bench.change({name: value})
+
+    def on_preset(self, name: str) -> None:
+        data = built_in(get_preset(name).data)
+        if pretrained_path(name).exists():
+            self._replace(pretrained(name))
+        else:
+            self.train_new(settings_for(name), data, name)
+
+    def on_data(self, name: str) -> None:
+        self._restart(data=built_in(name))
+
+    def on_open(self, files: Files) -> None:
+        name, contents = files[0]
+        self.open_state(load_run(io.BytesIO(contents), name[:80], self.visitor.options.model_bytes), name)
+
+    def on_undo(self) -> None:
+        if (moment := self._replaced) is None:
+            raise LabError("There is nothing to undo.")
+        self._replaced = None
+        self._replace(moment, playing=False)
+
+    def on_tool(self, name: str) -> None:
+        """Open that tool's dialog, or with "" close it."""
+        if name:
+            if one_of("The tool", name, TOOLS) not in self._tools:
+                self.parts[name] = self._tools[name] = import_module(f"lrbm.app.tools.{name}").TOOL(self)
+            self._tools[name].opened()
+        self.tool = name or None
+        for each, tool in self._tools.items():
+            tool.is_shown = each == name
+
+    # For the visitor
+
+    def work(self) -> bool:
+        return self.bench.work()
+
+    def show(self) -> dict[str, Any]:
+        bench, state = self.bench, self.bench.state
+        layer = state.layers[0]
+        pixels, units = layer.visible.grid.size, layer.hidden.grid.size
+        return {
+            "settings": state.settings.values(),
+            "source": {"preset": bench.journal.preset, "data": state.data.name, "own": not state.data.is_built_in},
+            "size": {
+                "parameters": state.parameter_count,
+                "dense": pixels * units + pixels + units,
+                "image": layer.visible.grid[1:],
+                "grid": layer.hidden.grid,
+                "layers": len(state.layers),
+            },
+            "cropped": {name: bench.journal.settings[name] for name in ("radius", "lateral_radius")}
+            if bench.is_cropped
+            else None,
+            "progress": {
+                "update": state.update,
+                "planned": bench.run.planned,
+                "playing": bench.playing,
+                "finished": bench.run.finished,
+                "backend": bench.run.backend.name,
+            },
+            "stops": bench.stops,
+            "tool": self.tool,
+        }
+
+    def link(self) -> dict[str, Any]:
+        bench = self.bench
+        if self._link[0] != (inputs := (bench.lineage, bench.settings, self.focus.inhibition)):
+            link = run_link(bench.journal.preset, bench.settings, bench.run.data)
+            link |= {"inhibition": self.focus.inhibition} if self.focus.inhibition else {}
+            self._link = inputs, link | ({} if bench.journal.origin == "pretrained" else {"start": "new"})
+        return self._link[1]
+
+    def open_link(self, query: dict[str, str]) -> None:
+        def complain(text: str) -> None:
+            self.visitor.notify(text, error=True)
+
+        start, inhibition = query.pop("start", "pretrained"), query.pop("inhibition", "0")
+        if start not in ("pretrained", "new"):
+            complain(f"In the link: start must be pretrained or new, not {start[:40]!r}.")
+        try:
+            self.focus.on_inhibition(float(inhibition))
+        except (LabError, ValueError):
+            complain(f"In the link: inhibition must be a number from 0 to 3, not {inhibition[:40]!r}.")
+        preset, settings, data = read_run_link(query, complain)
+        if start != "new" and pretrained_path(preset).exists():
+            trained = pretrained(preset).state
+            changes = dict(settings.values().items() - trained.settings.values().items())
+            if settings.model == "lsrbm" and trained.settings.model == "lrbm" and settings.lateral_radius > 1:
+                del changes["model"]  # laterals make it one
+            if data is trained.data and all(map(is_live, changes)):
+                self._replace(pretrained(preset))
+                self.bench.change(dict(sorted(changes.items())))
+                return
+        self.train_new(settings, data, preset)
+
+    def save(self) -> None:
+        moment, saved = self.bench.moment, self._saved
+        if saved is None or saved.state is not moment.state:
+            save_moment(moment, self.folder, "run")
+            self._saved = moment
+        notes = {"playing": self.bench.playing, "inhibition": self.focus.inhibition, "image": self.focus.image_number}
+        write_notes(self.folder / "page.json", notes)
+
+    def restore(self) -> None:
+        if moment := load_moment(self.folder, "run"):
+            notes = read_notes(self.folder / "page.json")
+            self.bench.begin(moment, notes.get("playing", False))
+            self.focus.inhibition, self.focus.image_number = notes.get("inhibition", 0.0), notes.get("image", 0)
+
+
+PAGE = Explore

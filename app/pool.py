@@ -1,0 +1,157 @@
+"""A few threads, shared fairly among all visitors in short turns.
+
+Commands come first, then frames that are due, then the background work of whoever has had the least.
+A visitor has one turn at a time. The kernels release the GIL, so turns do run side by side.
+"""
+
+import logging
+import math
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from lrbm.app.visitor import Visitor
+
+_log = logging.getLogger(__name__)
+_FASTEST_FRAMES, _SLOWEST_FRAMES = 1 / 16, 0.4
+_FRAME_INTERVAL_A_WATCHER = 0.028  # on one worker
+# A turn that runs this long (a huge model, a large upload) gives up its worker's place to a spare thread.
+_OVERRUN = 0.08
+_SPARE_THREADS = 2
+# A long turn is paid back by waiting, but never by so much that the page seems dead.
+_LONGEST_REST = 3.0
+
+
+@dataclass(eq=False)
+class _Seat:
+    visitor: Visitor
+    chores: deque[Callable[[], None]] = field(default_factory=deque)
+    used: float = 0.0  # seconds of background work
+    frame_due: float = 0.0
+    rests_until: float = 0.0
+    running_since: float | None = None
+
+
+class Pool:
+    def __init__(self, workers: int) -> None:
+        self._workers = workers
+        self._seats: dict[Visitor, _Seat] = {}
+        self._changed = threading.Condition()
+        self._least_used = 0.0
+        self._watchers = 0
+        self._crowding = 0.0  # a running mean of how many want to work
+        self._stopped = False
+        self._threads = [
+            threading.Thread(target=self._serve, name="lrbm-worker", daemon=True)
+            for _ in range(workers + _SPARE_THREADS)
+        ]
+
+    @property
+    def crowded(self) -> bool:
+        return self._crowding > 1.5 * self._workers + 1
+
+    @property
+    def frame_interval(self) -> float:
+        interval = self._watchers * _FRAME_INTERVAL_A_WATCHER / self._workers
+        return min(max(interval, _FASTEST_FRAMES), _SLOWEST_FRAMES)
+
+    def start(self) -> None:
+        for thread in self._threads:
+            thread.start()
+
+    def stop(self) -> None:
+        """Wait for the turns in progress."""
+        with self._changed:
+            self._stopped = True
+            self._changed.notify_all()
+        for thread in self._threads:
+            if thread.is_alive():
+                thread.join()
+
+    def add(self, visitor: Visitor) -> None:
+        with self._changed:
+            self._seats[visitor] = _Seat(visitor)
+
+    def remove(self, visitor: Visitor) -> None:
+        with self._changed:
+            del self._seats[visitor]
+
+    def wake(self) -> None:
+        with self._changed:
+            self._changed.notify()
+
+    def ask(self, visitor: Visitor, chore: Callable[[], None]) -> None:
+        """Do `chore` in one of that visitor's turns, unless another is still waiting."""
+        with self._changed:
+            if (seat := self._seats.get(visitor)) and not seat.chores:
+                seat.chores.append(chore)
+                self._changed.notify()
+
+    def _serve(self) -> None:
+        while turn := self._next_turn():
+            self._take(*turn)
+            del turn  # or an idle thread would keep its last visitor in memory
+
+    def _take(self, seat: _Seat, action: Callable[[], None]) -> None:
+        start, start_cpu = time.monotonic(), time.thread_time()
+        try:
+            action()
+        except Exception:
+            _log.exception("A turn failed")
+        now, cost = time.monotonic(), time.thread_time() - start_cpu
+        with self._changed:
+            seat.running_since = None
+            if action == seat.visitor.respond:
+                sharers = self._crowding / self._workers
+                seat.rests_until = now + min(max(cost - 0.02, 0) * sharers, _LONGEST_REST)
+                # Frames take at most about half of a visitor's share, however large the model.
+                slowest = min(cost * max(sharers, 2), _LONGEST_REST)
+                seat.frame_due = start + max(self.frame_interval, slowest)
+            else:
+                seat.used += cost
+
+    def _next_turn(self) -> tuple[_Seat, Callable[[], None]] | None:
+        with self._changed:
+            while not self._stopped:
+                now = time.monotonic()
+                turn, wait = self._choose(now)
+                if turn:
+                    turn[0].running_since = now
+                    if wait <= 0:
+                        self._changed.notify()
+                    return turn
+                self._changed.wait(min(wait, 1.0))
+        return None
+
+    def _choose(self, now: float) -> tuple[tuple[_Seat, Callable[[], None]] | None, float]:
+        """The next turn, and the seconds until another thread should look again."""
+        running = [seat.running_since for seat in self._seats.values() if seat.running_since is not None]
+        if sum(now - since < _OVERRUN for since in running) >= self._workers:
+            return None, _OVERRUN
+        due: list[tuple[float, _Seat]] = []
+        workers: list[_Seat] = []
+        self._watchers = 0
+        for seat in self._seats.values():
+            visitor, tab = seat.visitor, seat.visitor.tab
+            self._watchers += bool(tab and tab.watching)
+            if seat.running_since is not None:
+                continue
+            if visitor.commands:
+                due.append((seat.rests_until, seat))
+            elif tab and tab.unacknowledged_since is None and not tab.hidden:
+                due.append((seat.rests_until if visitor.owes_frame else seat.frame_due, seat))
+            if seat.chores or (tab and visitor.may_have_work):
+                workers.append(seat)
+        self._crowding += 0.02 * (len(workers) + len(running) - self._crowding)
+        soonest, first = min(due, key=lambda entry: entry[0], default=(math.inf, None))
+        others_wait = len(running) + 1 < self._workers and len(workers) + len(due) > 1
+        if first and soonest <= now:
+            return (first, first.visitor.respond), 0 if others_wait else math.inf
+        if not workers:
+            return None, soonest - now
+        seat = min(workers, key=lambda seat: seat.used)
+        # Time spent idle is not saved up.
+        self._least_used = seat.used = max(seat.used, self._least_used)
+        return (seat, seat.chores.popleft() if seat.chores else seat.visitor.work), 0 if others_wait else math.inf

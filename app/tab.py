@@ -1,0 +1,28 @@
+"""The server's end of one browser tab."""
+
+import time
+from collections.abc import Callable
+
+from lrbm.app.frames import Differences
+
+_STALLED_AFTER = 10.0
+
+
+class Tab:
+    """A frame is sent only after the last was acknowledged, so nothing piles up for a slow browser."""
+
+    def __init__(self, send: Callable[[str], None], is_open: Callable[[], bool]) -> None:
+        self.send, self.is_open = send, is_open
+        self.hidden = False
+        self.page: str | None = None  # the one that it has been sent
+        self.differences = Differences()
+        self.unacknowledged_since: float | None = None
+
+    @property
+    def watching(self) -> bool:
+        since = self.unacknowledged_since
+        return not self.hidden and (since is None or time.monotonic() - since < _STALLED_AFTER)
+
+    def send_frame(self, text: str) -> None:
+        self.unacknowledged_since = time.monotonic()
+        self.send(text)

@@ -1,0 +1,88 @@
+"""Chains that keep moving, whether or not the run is training."""
+
+import time
+from typing import Any
+
+import numpy as np
+
+from lrbm.app.encoding import MOST_PIXELS, pictures
+from lrbm.app.focus import Focus
+from lrbm.app.parts import Part, one_of
+from lrbm.engine.fantasies import SAMPLED_STEPS, Chains
+
+_STEPS_A_SECOND = 60
+_STEPS_A_SECOND_FROM_NOISE = 150
+
+
+class FantasiesView(Part):
+    """They move only as frames are sent, so a tab that nobody watches costs nothing."""
+
+    def __init__(self, focus: Focus) -> None:
+        self.focus = focus
+        self.mode = "gibbs"
+        self._origin = "training"
+        self._chains: Chains | None = None
+        self._made_for: object = None
+        self._restarts = 0
+        self._owed, self._since = 0.0, time.monotonic()
+        self._drawn: tuple[int, Any] = -1, None
+
+    def on_mode(self, mode: str) -> None:
+        self.mode = one_of("mode", mode, ("gibbs", "mean-field"))
+
+    def on_restart(self, origin: str) -> None:
+        self._origin = one_of("origin", origin, ("noise", "data"))
+        self._start(self.chains)
+
+    @property
+    def chains(self) -> Chains:
+        focus, layers = self.focus, self.focus.layers
+        if self._chains is None or self._made_for != (focus.bench.lineage, focus.depth):
+            pixels = layers[0].visible.grid.size
+            count = 16 if 16 * pixels <= MOST_PIXELS else 8 if pixels <= 128**2 else 2
+            self._chains = Chains(focus.backend, layers, focus.inference, count, focus.bench.settings.seed)
+            self._made_for = focus.bench.lineage, focus.depth
+            # Training's own chains have long forgotten their start, so the first picture is a fair one.
+            self._origin = "training" if focus.state.chains and focus.depth == len(focus.state.layers) else "noise"
+            self._start(self._chains)
+        self._chains.follow(layers, focus.inference)
+        return self._chains
+
+    def _start(self, chains: Chains) -> None:
+        focus, self._drawn = self.focus, (-1, None)
+        if self._origin == "data":
+            chains.start_from(focus.test_images(self._restarts * chains.count, chains.count))
+            self._restarts += 1
+        else:
+            chains.start_from_noise()
+        if self._origin == "training" and focus.state.chains:
+            lanes = np.arange(chains.visible.state.shape[-1]) % focus.bench.settings.batch_size
+            chains.visible.probability[...] = focus.state.chains[0][..., lanes]
+            chains.advance(1, sampled=True)
+
+    def _is_leaving_noise(self, chains: Chains) -> bool:
+        """As in the paper's Figure 4, mean-field fantasies from noise are sampled at first."""
+        return self._origin == "noise" and chains.steps < SAMPLED_STEPS
+
+    def work(self) -> bool:
+        """The steps that are owed. On a crowded server fewer are taken, and the debt lapses."""
+        if self._chains is None or self._owed < 1:
+            return False
+        self._owed -= 1
+        chains = self._chains
+        chains.advance(1, sampled=self.mode == "gibbs" or self._is_leaving_noise(chains))
+        return True
+
+    def show(self) -> dict[str, Any]:
+        chains, now = self.chains, time.monotonic()
+        rate = _STEPS_A_SECOND_FROM_NOISE if self._is_leaving_noise(chains) else _STEPS_A_SECOND
+        self._owed, self._since = max(1, rate * min(now - self._since, 0.07)), now
+        if self._drawn[0] != chains.steps:
+            self._drawn = chains.steps, pictures(chains.images())
+        return {
+            "images": self._drawn[1],
+            "mode": self.mode,
+            "steps": chains.steps,
+            "origin": self._origin,
+            "sampling": self._is_leaving_noise(chains),
+        }

@@ -1,0 +1,74 @@
+"""Ten filters around the selected unit's, and below each its projected lateral interaction."""
+
+from typing import Any
+
+import numpy as np
+
+from lrbm.app.encoding import largest, pictures
+from lrbm.app.focus import Focus
+from lrbm.app.views.view import View
+from lrbm.engine import projection
+from lrbm.engine.layer import Layer
+
+PAGE = 10
+
+
+def browsing_order(layer: Layer) -> np.ndarray:
+    """Every distinct filter once: a fixed shuffle, with the units over blank margins, which learn nothing, last."""
+    grid = layer.hidden.grid
+    middle = grid.height // 2 * grid.width + grid.width // 2
+    if layer.windows.shared or grid.height * grid.width == 1:
+        return middle + np.arange(grid.maps) * grid.height * grid.width
+    mean = layer.visible.mean[:, :: layer.windows.stride, :: layer.windows.stride].mean(axis=0)
+    spread = np.broadcast_to(mean * (1 - mean), grid).ravel()
+    order = np.random.default_rng(0).permutation(grid.size)
+    rank = np.where(order == middle, -1, np.digitize(-spread[order], -spread.max() * np.array([0.6, 0.1])))
+    return order[np.argsort(rank, kind="stable")]
+
+
+class FiltersView(View):
+    every = 2
+
+    def __init__(self, focus: Focus) -> None:
+        super().__init__(focus)
+        self._order: tuple[object, np.ndarray] = None, np.empty(0)
+
+    def choices(self) -> tuple[object, ...]:
+        return *super().choices(), self.focus.unit
+
+    def _browsing(self) -> tuple[np.ndarray, int]:
+        """All units in browsing order, and the place of the selected one."""
+        focus, layer = self.focus, self.focus.layers[-1]
+        if self._order[0] != (inputs := (focus.bench.lineage, focus.depth)):
+            self._order = inputs, browsing_order(layer)
+        order = self._order[1].copy()
+        if layer.windows.shared:
+            order[focus.unit // layer.hidden.bias[0].size] = focus.unit
+        return order, int(np.flatnonzero(order == focus.unit)[0])
+
+    def on_turn(self, by: int) -> None:
+        order, place = self._browsing()
+        pages = -(-len(order) // PAGE)
+        self.focus.on_unit(int(order[(place // PAGE + by) % pages * PAGE]))
+
+    def draw(self) -> dict[str, Any]:
+        layers, (order, place) = self.focus.layers, self._browsing()
+        first = place - place % PAGE
+        units = order[first : first + PAGE].tolist()
+        filters = projection.filters(layers, units)
+        below, kind = projection.lateral_interactions(layers, units), "hidden"
+        if (pixels := layers[-1].visible).neighbours:
+            _, rows, columns = np.unravel_index(units, layers[-1].hidden.grid)
+            under = layers[-1].windows.stride * (rows * pixels.grid.width + columns)
+            below, kind = np.stack([pixels.neighbours.picture(pixels.laterals, pixel)[0] for pixel in under]), "visible"
+
+        def row(images: np.ndarray) -> dict[str, Any]:
+            # One scale for the row; its few largest weights saturate, so that the rest can be seen.
+            limit = float(np.sort(np.abs(images).max(axis=(1, 2)))[len(images) // 2]) or largest(images)
+            return {"images": pictures(images, limit), "limit": float(f"{limit:.2g}")}
+
+        return {
+            "filters": row(filters),
+            "laterals": None if below is None else row(below) | {"kind": kind},
+            "page": {"units": units, "selected": place - first, "first": first, "total": len(order)},
+        }

@@ -1,0 +1,68 @@
+"""Whether mean field settles on the current image."""
+
+from typing import Any
+
+import numpy as np
+
+from lrbm.app.encoding import rounded
+from lrbm.app.views.view import View
+from lrbm.engine.inference import Activity, infer_hidden
+from lrbm.engine.kernels.backend import Backend
+from lrbm.engine.layer import Side
+
+_LEAST_ITERATIONS = 24
+_SETTLED = 0.02
+_FLOOR = 1e-6  # float32 resolves little less
+
+
+def iterates(backend: Backend, side: Side, units: Activity, damping: float, count: int) -> np.ndarray:
+    """The first lane's probabilities before, and after each of `count` iterations: (count + 1, units)."""
+    assert side.neighbours
+    current, following = units.probability, units.previous
+    found = [current[..., 0].flatten()]
+    for _ in range(count):
+        backend.mean_field_step(side.neighbours, side.laterals, units.field, current, damping, following)
+        current, following = following, current
+        found.append(current[..., 0].flatten())
+    return np.array(found)
+
+
+def verdict(steps: np.ndarray, residuals: np.ndarray) -> str:
+    if residuals[-1] < _SETTLED:
+        return "settles"
+    restless = np.abs(steps[-1]).argmax()
+    return "oscillates" if steps[-1, restless] * steps[-2, restless] < 0 else "creeps"
+
+
+class SettlingView(View):
+    every = 8
+
+    def choices(self) -> tuple[object, ...]:
+        return *super().choices(), self.focus.sketch, id(self.focus.sketch.image)
+
+    def draw(self) -> dict[str, Any]:
+        focus, layer = self.focus, self.focus.layers[0]
+        backend, inference, image = focus.backend, focus.inference, focus.sketch.image[None, None]
+        side = layer.hidden if layer.hidden.neighbours else layer.visible
+        if not side.neighbours:
+            return {"settling": None}
+        units = Activity(backend, side, 1)
+        if side is layer.hidden:
+            backend.up(layer.windows, layer.weights, side.bias, backend.pack(image), units, None)
+        else:
+            hidden = infer_hidden(backend, layer, image, inference).probability
+            backend.down(layer.windows, layer.weights, side.bias, hidden, units, None)
+        path = iterates(backend, side, units, inference.damping, max(inference.iterations, _LEAST_ITERATIONS) + 1)
+        # An iteration moves (1 − α) of the way to σ(input), so its step gives the residual.
+        steps = np.diff(path, axis=0)
+        residuals = np.maximum(np.abs(steps).max(axis=1) / (1 - inference.damping), _FLOOR)
+        restless = np.abs(steps).sum(axis=0).argmax()
+        return {
+            "settling": {
+                "residuals": rounded(residuals, 3),
+                "restless": rounded(path[:-1, restless], 3),
+                "verdict": verdict(steps, residuals),
+                "damping": inference.damping,
+                "iterations": inference.iterations,
+            }
+        }

@@ -1,0 +1,85 @@
+// The Explore page's settings.
+import {select, settingControl, slider} from "lab/controls.js"
+import {button, dialog, el, fill, whole} from "lab/dom.js"
+import {facts} from "lab/facts.js"
+import {current, send, sendLatest, watch, watchValue} from "lab/wire.js"
+
+const UPLOADED = "uploaded"
+const set = (name) => (value) => sendLatest("page", "set", {name, value}, name)
+const square = (radius) => `${2 * radius - 1}×${2 * radius - 1}`
+
+// Each slider's note, from its value and the other settings.
+const NOTES = {
+  radius: (r) => `each unit sees ${square(r)} pixels`,
+  lateral_radius: (r, {model}) => r < 2 ? "no lateral connections" : `${model === "srbm" ? "pixels talk" : "and talks"} to ${square(r)} neighbours`,
+  damping: () => "share of the old state that is kept",
+  iterations: () => "of mean field, in each inference",
+  learning_rate: (_, {schedule}) => schedule === "linear" ? "falls to 0 over the run" : "stays the same",
+  gibbs_steps: (_, {algorithm}) => algorithm === "pcd" ? "persistent chains (PCD)" : "chains restart at the data (CD)",
+}
+
+function sourceControls() {
+  const preset = select({label: "Preset", note: ""}, facts.presets, (name) => send("page", "preset", {name}))
+  const data = select({label: "Data", note: ""}, {}, (name) => (
+    name in facts.data ? send("page", "data", {name}) : send("page", "tool", {name: "own_data"})
+  ))
+  watchValue("page", "source", (source) => {
+    data.offer({...facts.data, ...source.own && {[UPLOADED]: source.data}, own: "Your own images…"})
+    data.set(null)
+    data.set(source.own ? UPLOADED : source.data)
+    preset.set(source.preset)
+  })
+  return el(".sources", preset, data)
+}
+
+function sizeBox() {
+  const count = el("strong"), comparison = el("p.note")
+  const warning = el("p.note"), retrain = button("Retrain at this radius", () => send("page", "retrain"))
+  const trainOn = button("Train on", () => send("page", "play"), {"aria-label": "Train on at this radius"})
+  const cropped = el(".cropped", {hidden: true}, warning, el(".row", retrain, trainOn))
+  watch("page", ({size, cropped: from, progress}, changed) => {
+    trainOn.hidden = !progress?.finished
+    if (!changed.has("size") && !changed.has("cropped")) return
+    count.textContent = whole(size.parameters)
+    comparison.textContent = size.layers > 1 ? `in ${size.layers} layers` : `a dense RBM has ${whole(size.dense)}`
+    comparison.hidden = Boolean(from)
+    cropped.hidden = !from
+    if (from) fill(warning, `Began at r = ${from.radius}, r′ = ${from.lateral_radius}: not the same as one trained here, and a large cut ruins it.`)
+  })
+  return el(".size", el("p", count, " parameters"), comparison, cropped)
+}
+
+export function sidebar() {
+  const sliders = Object.fromEntries(Object.entries(NOTES).map(([name, note]) => [
+    name, slider(facts.settings[name], set(name), (value) => sliders[name].note(note(value, current("page").settings))),
+  ]))
+  const inhibition = slider(
+    {label: "Inhibition g", live: true, range: [0, 3], step: 0.1, note: "makes mean field oscillate",
+      doc: "Adds −g to each unit's 8 nearest laterals, in the views only. Try g = 2, then raise α."},
+    (strength) => sendLatest("focus", "inhibition", {strength}),
+  )
+  const fields = Object.fromEntries(Object.keys(facts.settings).map((name) => [name, settingControl(name, set(name))]))
+  const more = dialog("All settings", el(".fields", Object.values(fields)))
+
+  watchValue("focus", "inhibition", inhibition.set)
+  watchValue("page", "settings", (settings) => {
+    const uses = (name) => facts.settings[name].models.includes(settings.model)
+    for (const [name, control] of [...Object.entries(sliders), ...Object.entries(fields)]) {
+      control.set(settings[name])
+      // An LRBM that is given inhibition has laterals, as far as the views go.
+      control.enable(uses(name) || (["damping", "iterations"].includes(name) && uses("lateral_radius")))
+    }
+    for (const [name, note] of Object.entries(NOTES)) {
+      sliders[name].note(sliders[name].input.disabled ? "not used by this model" : note(sliders[name].input.valueAsNumber, settings))
+    }
+    inhibition.enable(uses("lateral_radius"))
+  })
+  return el(
+    "aside.sidebar", {"aria-label": "Settings"},
+    el("h2", "Start from"), sourceControls(),
+    el("h2", "Shape the model"), sliders.radius, sliders.lateral_radius, sizeBox(),
+    el("h2", "Mean field"), sliders.damping, inhibition, sliders.iterations,
+    el("h2", "Learning"), sliders.learning_rate, sliders.gibbs_steps,
+    button("More settings…", () => more.showModal()), more,
+  )
+}

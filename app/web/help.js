@@ -1,0 +1,28 @@
+// What the "?" in the bar opens.
+import {dialog, el} from "lab/dom.js"
+
+const TERMS = {
+  "Boltzmann machine": "A network of on/off units that gives every image an energy. Training lowers the energy of "
+    + "real images, and so makes them likely.",
+  "Visible and hidden units": "The pixels, and the feature detectors above them, which lie in a few maps.",
+  "Impact radius r": "A hidden unit sees only a window of 2r − 1 pixels a side. Its weights there are its filter.",
+  "Lateral radius r′": "Hidden units of one map talk to their neighbours within r′, and so agree on a whole shape.",
+  "Mean field and damping α": "With laterals, each unit's probability depends on the others'. Mean field updates "
+    + "all at once, again and again, keeping the share α of the old values.",
+  "Fantasy": "An image that the model makes up: a chain alternates between hidden units and pixels.",
+}
+
+const KEYS = {"Space": "play or pause", "→": "take a step", "Arrow keys on the hidden maps": "select another unit"}
+
+const definitions = (entries) => el("dl", Object.entries(entries).map(([term, text]) => [el("dt", term), el("dd", text)]))
+
+export const helpDialog = () => dialog(
+  "What am I looking at?",
+  el("p", "This lab trains real Boltzmann machines while you watch. If they are new to you, start on the Learn page."),
+  definitions(TERMS),
+  el("h3", "Keys on the Explore page"),
+  definitions(KEYS),
+  el("p.hint", "A control marked “live” changes the run as it goes; one marked “restarts” begins a new run. The local "
+    + "models follow Schulz, Müller and Behnke, Exploiting Local Structure in Boltzmann Machines. "
+    + "MNIST is by LeCun, Cortes and Burges."),
+)

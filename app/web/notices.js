@@ -1,0 +1,27 @@
+// Short messages in a corner. An error stays until it is dismissed.
+import {button, el} from "lab/dom.js"
+
+const MOST = 5
+
+export function notify({text, error = false}, undo = null) {
+  const list = document.getElementById("notices")
+  // Only a modal dialog can be reached while it is open.
+  const home = document.querySelector("dialog[open]") ?? document.body
+  if (list.parentNode !== home) {
+    home.append(list)
+    home.addEventListener("close", () => document.body.append(list), {once: true})
+  }
+  for (const old of [...list.children]) if (old.firstChild.textContent === text || (undo && old.undoes)) old.remove()
+  const notice = el(
+    error ? ".notice.error" : ".notice", {role: error && "alert"}, el("p", text),
+    undo && button("Undo", () => { notice.remove(); undo() }),
+    button("×", () => notice.remove(), {class: "icon", "aria-label": "Dismiss"}),
+  )
+  notice.undoes = Boolean(undo)
+  list.append(notice)
+  if (list.children.length > MOST) list.firstChild.remove()
+  if (!error) setTimeout(() => notice.remove(), undo ? 15_000 : 5_000)
+}
+
+/** Before a page's dialogs are thrown away. */
+export const rescueNotices = () => document.body.append(document.getElementById("notices"))

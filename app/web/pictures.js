@@ -1,0 +1,111 @@
+// Images from `pictures()` in app/encoding.py, as a grid of canvases that fills the box it is given.
+import {el, fill, fixed, fromBase64} from "lab/dom.js"
+import {isDark} from "lab/theme.js"
+
+// Blue and red, which stay apart under the common colour blindnesses, around the background's colour.
+const SCALES = {
+  light: {
+    grey: [[255, 255, 255], [20, 22, 28]],
+    signed: [[5, 48, 97], [67, 147, 195], [247, 247, 247], [222, 105, 80], [112, 0, 31]],
+  },
+  dark: {
+    grey: [[17, 20, 27], [240, 242, 246]],
+    signed: [[170, 220, 255], [45, 125, 200], [24, 27, 35], [205, 75, 55], [255, 200, 165]],
+  },
+}
+const palettes = new Map()
+
+function palette(isSigned) {
+  const stops = SCALES[isDark() ? "dark" : "light"][isSigned ? "signed" : "grey"]
+  if (!palettes.has(stops)) {
+    const colours = new Uint8ClampedArray(4 * 256).fill(255)
+    for (let level = 0; level < 256; level++) {
+      const place = Math.max(isSigned ? (level - 1) / 254 : level / 255, 0) * (stops.length - 1)
+      const below = Math.min(Math.floor(place), stops.length - 2)
+      stops[below].forEach((low, channel) => {
+        colours[4 * level + channel] = low + (place - below) * (stops[below + 1][channel] - low)
+      })
+    }
+    palettes.set(stops, new Uint32Array(colours.buffer))
+  }
+  return palettes.get(stops)
+}
+
+/**
+ * `.draw(value)` shows a value of `pictures()`; `.tiles` are the boxes of its images, for overlays; `.select(index)`
+ * outlines one. With `onpick(index)` they are buttons, named by `name(index)`. The element needs a size from CSS.
+ */
+export function pictures({label, columns = null, gap = 3, onpick = null, name = (index) => `${label} ${index + 1}`}) {
+  const grid = el(".tiles")
+  const box = el(".pictures", {role: onpick ? "group" : "img", "aria-label": label}, grid)
+  let value = null
+
+  function fit() {
+    if (!value) return
+    const {count, width, height} = value
+    const zoomWith = (across) => Math.min(
+      ((box.clientWidth + gap) / across - gap) / width,
+      ((box.clientHeight + gap) / Math.ceil(count / across) - gap) / height,
+    )
+    let across = box.columns ?? 1
+    for (let other = 2; !box.columns && other <= count; other++) {
+      // Full rows look better than slightly larger tiles.
+      const merit = (n) => zoomWith(n) * (count % n ? 0.85 : 1)
+      if (merit(other) > merit(across)) across = other
+    }
+    const zoom = Math.max(zoomWith(across), 0)
+    grid.style.gridTemplateColumns = `repeat(${Math.min(across, count)}, ${Math.floor(zoom * width)}px)`
+    grid.style.gridAutoRows = `${Math.floor(zoom * height)}px`
+    grid.style.gap = `${gap}px`
+  }
+
+  function draw(next) {
+    const reshaped = ["count", "width", "height"].some((size) => next?.[size] !== value?.[size])
+    value = next
+    if (reshaped) {
+      box.tiles = Array.from({length: value?.count ?? 0}, (_, index) => el(
+        onpick ? "button.tile" : ".tile",
+        onpick ? {type: "button", onclick: () => onpick(index)} : {},
+        el("canvas", {width: value.width, height: value.height}),
+      ))
+      fill(grid, box.tiles)
+    }
+    if (reshaped || box.columns !== fittedColumns) { fittedColumns = box.columns; fit() }
+    if (!value) return
+    const levels = fromBase64(value.bytes), colours = palette(value.signed), size = value.width * value.height
+    const image = new ImageData(value.width, value.height), pixels = new Uint32Array(image.data.buffer)
+    box.tiles.forEach((tile, index) => {
+      for (let pixel = 0; pixel < size; pixel++) pixels[pixel] = colours[levels[index * size + pixel]]
+      tile.firstChild.getContext("2d").putImageData(image, 0, 0)
+      if (onpick) tile.ariaLabel = name(index)
+    })
+  }
+
+  function select(selected) {
+    box.tiles.forEach((tile, index) => {
+      tile.classList.toggle("selected", index === selected)
+      if (onpick) tile.ariaPressed = index === selected
+    })
+  }
+
+  let fittedColumns = columns
+  new ResizeObserver(fit).observe(box)
+  box.addEventListener("themechange", () => draw(value))
+  return Object.assign(box, {draw, select, columns, tiles: []})
+}
+
+/** Outline [top, bottom, left, right] of a tile whose image is height × width. */
+export function outline(element, tile, box, [height, width]) {
+  if (!tile || !box) return element.remove()
+  const [top, bottom, left, right] = box
+  if (element.parentNode !== tile) tile.append(element)
+  Object.assign(element.style, {
+    top: `${100 * top / height}%`, height: `${100 * (bottom - top) / height}%`,
+    left: `${100 * left / width}%`, width: `${100 * (right - left) / width}%`,
+  })
+}
+
+/** The legend of a picture: off to on, or with a limit the signed scale. */
+export const scale = (limit = null) => limit == null
+  ? el("span.scale", "off", el("i.grey"), "on")
+  : el("span.scale", fixed(-limit, limit < 0.1 ? 3 : 2), el("i.signed"), `+${fixed(limit, limit < 0.1 ? 3 : 2)}`)

@@ -1,0 +1,19 @@
+// Light or dark: as the system has it, until the person chooses.
+const KEY = "lrbm-theme"
+const system = matchMedia("(prefers-color-scheme: dark)")
+
+export const isDark = () => document.documentElement.dataset.theme === "dark"
+
+function apply() {
+  document.documentElement.dataset.theme = localStorage.getItem(KEY) ?? (system.matches ? "dark" : "light")
+  for (const element of document.querySelectorAll(".pictures")) element.dispatchEvent(new Event("themechange"))
+  window.dispatchEvent(new Event("themechange"))
+}
+
+export function toggleTheme() {
+  localStorage.setItem(KEY, isDark() ? "light" : "dark")
+  apply()
+}
+
+system.addEventListener("change", apply)
+apply()

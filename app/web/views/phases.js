@@ -1,0 +1,57 @@
+// One update in slow motion.
+import {card} from "lab/card.js"
+import {button, el, fill, fixed, whole} from "lab/dom.js"
+import {pictures} from "lab/pictures.js"
+import {send, watch} from "lab/wire.js"
+
+const STAGES = {
+  batch: "Batch",
+  data_hidden: "Hidden given data",
+  fantasy_visible: "Visible given fantasy",
+  fantasy_hidden: "Hidden given fantasy",
+  change: "Weight update",
+}
+
+function story({stage, iteration, gibbs, persistent, batch, rate, step, steps}) {
+  const lateral = gibbs
+    ? `Gibbs sweep ${iteration}: each unit in turn is drawn again, given its neighbours.`
+    : `Mean-field iteration ${iteration}: all units listen to their neighbours at once.`
+  const text = iteration ? lateral : [
+    `${batch} training images are drawn. The first of them is shown.`,
+    "Each hidden unit adds up the pixels in its window. The selected unit's map is shown.",
+    `The pixels are drawn from the hidden units ${step > 1 ? "just sampled" : persistent ? "that the last update left" : "of the data"}: a fantasy.`,
+    "The hidden units look at the fantasy, as they did at the data.",
+    `The selected filter moves towards the data and away from the fantasies, at the rate ${rate}.`,
+  ][stage]
+  return steps > 1 && (stage === 2 || stage === 3) ? `Chain step ${step} of ${steps}. ${text}` : text
+}
+
+function caption(name, {iterations, values, largest}) {
+  if (name === "change") return `positive − negative = net; at most ${largest.map((value) => fixed(value, 3)).join(", ")}`
+  if (!name.endsWith("hidden")) return `${fixed(values.at(-1), 0)} units on`
+  const steps = iterations.at(-1) ? `iterations ${iterations[0]} to ${iterations.at(-1)}; ` : ""
+  return `${steps}selected unit ${values.map((value) => fixed(value)).join(" → ")}`
+}
+
+/** Hidden until a phase is stepped. */
+export function phasesCard(part = "phases") {
+  const stages = Object.entries(STAGES).map(([name, title], index) => {
+    const images = pictures({label: title}), note = el("p.note")
+    return {name, images, note, item: el(`li.${name}`, el("h3", `${index + 1}. ${title}`), images, note)}
+  })
+  const close = button("Back to the charts", () => send(part, "close"))
+  const view = card({name: "phases", title: "Slow motion", actions: [close]}, el("ol.stages", stages.map(({item}) => item)))
+  view.hidden = true
+  watch(part, (shown) => {
+    view.hidden = !shown.where
+    if (!shown.where) return
+    view.heading.textContent = `Update ${whole(shown.where.update)} in slow motion`
+    fill(view.hint, story(shown.where))
+    for (const [index, {name, images, note, item}] of stages.entries()) {
+      item.ariaCurrent = index === shown.where.stage ? "step" : null
+      images.draw(shown[name]?.images ?? null)
+      fill(note, shown[name] && caption(name, shown[name]))
+    }
+  })
+  return view
+}

@@ -1,0 +1,80 @@
+"""Open the lab in a browser."""
+
+import os
+import sys
+import webbrowser
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+import segno
+
+from lrbm._checks import whole_number
+from lrbm.app.options import MEGABYTE, Options
+from lrbm.cli.options import Report
+from lrbm.engine.errors import LabError
+from lrbm.engine.kernels import BACKENDS, get_backend
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    usual = Options()
+
+    def number(flag: str, default: int, meaning: str) -> None:
+        parser.add_argument(flag, type=int, default=default, metavar="N", help=f"{meaning} (default: {default})")
+
+    number("--port", 5006, "0 takes any free one")
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument("--address", default="localhost", metavar="A", help="where to listen (default: localhost)")
+    where.add_argument("--room", action="store_true", help="listen everywhere, and print the join link and its QR code")
+    parser.add_argument("--show", action="store_true", help="open a browser")
+    parser.add_argument("--password", help="a class password (default: $LRBM_PASSWORD, or none)")
+    parser.add_argument("--lessons", type=Path, metavar="DIR", help="a folder of your own lessons")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="a Dask scheduler for sweeps")
+    parser.add_argument("--backend", choices=BACKENDS, default="auto", help="auto takes CUDA if a device works")
+    parser.add_argument("--prefix", default="", metavar="/PATH", help="the path that a proxy serves the lab under")
+    parser.add_argument(
+        "--allow-host", action="append", default=[], metavar="HOST[:PORT]", help="a further name that browsers use"
+    )
+    number("--capacity", usual.capacity, "tabs open at once")
+    number("--workers", usual.workers, "cores to compute on")
+    number("--model-mb", usual.model_bytes // MEGABYTE, "the largest model that a visitor may build")
+    number("--autosave-mb", usual.autosave_bytes // MEGABYTE, "the disk budget of all autosaves")
+    parser.add_argument("--autosaves", type=Path, default=usual.autosaves, metavar="DIR", help="where they are kept")
+
+
+def run(options: Namespace) -> Report:
+    from lrbm.app.server import serve  # Panel takes a second to import, which no other command should pay
+
+    if options.lessons and not options.lessons.is_dir():
+        raise LabError(f"--lessons must be a folder, and {options.lessons} is not.")
+    if options.backend == "cuda":
+        get_backend("cuda")
+
+    def announce(url: str, join_url: str | None) -> None:
+        print(f"LRBM Lab is at {url} (Ctrl-C stops it)", flush=True)
+        if join_url:
+            print(f"The room joins at {join_url}")
+            segno.make(join_url, micro=False).terminal(compact=True)
+            sys.stdout.flush()
+        if options.show:
+            webbrowser.open(url)
+
+    chosen = Options(
+        backend=options.backend,
+        workers=whole_number("--workers", options.workers, 1, 1024),
+        capacity=whole_number("--capacity", options.capacity, 1, 100_000),
+        model_bytes=whole_number("--model-mb", options.model_mb, 64, 8192) * MEGABYTE,
+        autosaves=options.autosaves,
+        autosave_bytes=whole_number("--autosave-mb", options.autosave_mb, 1, 10**7) * MEGABYTE,
+        lessons=options.lessons,
+        scheduler=options.scheduler,
+    )
+    serve(
+        chosen,
+        "0.0.0.0" if options.room else options.address,
+        whole_number("--port", options.port, 0, 65535),
+        announce,
+        prefix=options.prefix,
+        hosts=options.allow_host,
+        password=options.password or os.environ.get("LRBM_PASSWORD"),
+    )
+    return Report()
