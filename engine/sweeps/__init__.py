@@ -1,0 +1,1 @@
+"""Grids over settings, with several seeds a cell."""

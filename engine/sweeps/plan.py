@@ -1,0 +1,164 @@
+"""A sweep's plan: a grid of cells, and a trial for each cell and seed."""
+
+import itertools
+import math
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from lrbm.engine.blueprint import MOST_BYTES, blueprints
+from lrbm.engine.data import Dataset
+from lrbm.engine.errors import LabError
+from lrbm.engine.evaluation.likelihood import EFFORTS
+from lrbm.engine.settings import DECLARED, Settings, layers_above, read_value
+
+MOST_TRIALS = 10_000
+MOST_AXES = 6
+MOST_VALUES = 100
+MOST_SEEDS = 100
+SWEEP_EFFORTS = ("none", *EFFORTS)
+_SYMBOLS = {"r": "radius", "r'": "lateral_radius", "r′": "lateral_radius", "α": "damping", "alpha": "damping"}
+_NUMBER = r"([0-9]{1,10}(?:\.[0-9]{1,10})?|\.[0-9]{1,10})"
+_RANGE = re.compile(rf"{_NUMBER}(?:\.\.|:|…){_NUMBER}(?::{_NUMBER})?")
+
+Cell = tuple[Any, ...]  # a value for each axis
+
+
+class Trial(NamedTuple):
+    cell: Cell
+    seed: int
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """Make one with `planned`."""
+
+    preset: str
+    base: Settings
+    data: Dataset
+    grid: dict[str, tuple[Any, ...]]
+    seeds: int
+    effort: str
+    most_bytes: int = MOST_BYTES
+
+    @cached_property
+    def cells(self) -> list[Cell]:
+        return list(itertools.product(*self.grid.values()))
+
+    @cached_property
+    def trials(self) -> list[Trial]:
+        """One seed of every cell comes first, so that the whole map shows early."""
+        return [Trial(cell, self.base.seed + more) for more in range(self.seeds) for cell in self.cells]
+
+    @property
+    def binarize(self) -> str:
+        """All cells are scored on the same pixels, whatever they were trained on."""
+        return "threshold" if self.base.binarize == "threshold" else "sample"
+
+    def settings(self, trial: Trial) -> Settings:
+        """Raises for a cell that cannot exist, such as a dense model with laterals."""
+        settings = self.base.changed({**dict(zip(self.grid, trial.cell, strict=True)), "seed": trial.seed})
+        blueprints(settings, self.data.shape, self.most_bytes)
+        return settings
+
+    @cached_property
+    def possible(self) -> dict[Cell, Settings | LabError]:
+        """Each cell's settings with the first seed, or why it has none."""
+        found: dict[Cell, Settings | LabError] = {}
+        for cell in self.cells:
+            try:
+                found[cell] = self.settings(Trial(cell, self.base.seed))
+            except LabError as error:
+                found[cell] = error.with_traceback(None)
+        return found
+
+
+def planned(
+    preset: str,
+    base: Settings,
+    data: Dataset,
+    axes: Iterable[tuple[str, Any]],
+    seeds: Any = 3,
+    effort: str = "quick",
+    most_trials: int = MOST_TRIALS,
+    most_bytes: int = MOST_BYTES,
+) -> Plan:
+    """A checked plan. `axes` are pairs of a setting and its values: a list, or text such as `2,4,6` or `2..8:2`."""
+    grid: dict[str, tuple[Any, ...]] = {}
+    for given, values in axes:
+        if (name := axis_name(given)) in grid:
+            raise LabError(f"{name} is varied twice: give all its values at once.")
+        grid[name] = axis_values(name, values)
+    if not 1 <= len(grid) <= MOST_AXES:
+        raise LabError(f"A sweep varies from 1 to {MOST_AXES} settings, not {len(grid)}.")
+    if not re.fullmatch(r"[0-9]{1,9}", str(seeds).strip()) or not 1 <= int(seeds) <= MOST_SEEDS:
+        raise LabError(f"seeds is how many a cell gets, from 1 to {MOST_SEEDS}, not {str(seeds)[:40]!r}.")
+    read_value(DECLARED, "seed", base.seed + int(seeds) - 1)
+    if effort not in SWEEP_EFFORTS:
+        raise LabError(f"effort must be one of {', '.join(SWEEP_EFFORTS)}, not {str(effort)[:40]!r}.")
+    if (count := int(seeds) * math.prod(map(len, grid.values()))) > most_trials:
+        raise LabError(f"That makes {count:,} runs, and the limit is {most_trials:,}: take fewer values or seeds.")
+    plan = Plan(preset, base, data, grid, int(seeds), effort, most_bytes)
+    possible = [settings for settings in plan.possible.values() if isinstance(settings, Settings)]
+    if not possible:
+        raise LabError(str(plan.possible[plan.cells[0]]))
+    for name in grid:
+        if not any(settings.uses(name) or (name in ("stride", "centring") and settings.above) for settings in possible):
+            raise LabError(f"The model {possible[0].model} does not use {name}, so varying it would change nothing.")
+    return plan
+
+
+def axis_name(given: str) -> str:
+    name = str(given).strip().lower().lstrip("-").replace("-", "_").replace(" ", "_")
+    name = _SYMBOLS.get(name, name)
+    if name == "seed":
+        raise LabError("The seed is not an axis: say how many seeds each cell gets.")
+    if name not in DECLARED:
+        read_value(DECLARED, name[:40], None)  # names the nearest
+    return name
+
+
+def axis_values(name: str, given: Any) -> tuple[Any, ...]:
+    """In the order given. A stack's layers are joined by + in text, and `none` is no stack."""
+    if isinstance(given, str):
+        text = given.strip().strip("[]()")
+        # Where semicolons separate the values, a comma is a decimal one.
+        text = re.sub(r"(?<=[0-9]),(?=[0-9])", "+" if name == "above" else ".", text) if ";" in text else text
+        given = itertools.chain.from_iterable(map(_expanded, re.findall(r"[^,;\s]+", text)))
+    elif not isinstance(given, Iterable) or isinstance(given, Mapping):
+        given = [given]
+    values = tuple(_value(name, value) for value in itertools.islice(given, MOST_VALUES + 1))
+    if not 1 <= len(values) <= MOST_VALUES:
+        raise LabError(f"Give {name} from 1 to {MOST_VALUES} values, such as 2,4,6 or 2..8.")
+    if twice := [value for value in values if values.count(value) > 1]:
+        advice = " For decimals write 0.2,0.4." if isinstance(twice[0], float) else ""
+        raise LabError(f"{name} has the value {value_text(twice[0])} twice.{advice}")
+    return values
+
+
+def _expanded(word: str) -> Iterable[str]:
+    if not (match := _RANGE.fullmatch(word)):
+        return [word]
+    first, last, step = (Decimal(number or 1) for number in match.groups())
+    if not 0 < step <= last - first:
+        raise LabError(f"The range {word} needs a step that leads from its start up to its end, as in 0..0.8:0.2.")
+    return (str(first + step * place) for place in range(int((last - first) / step) + 1))
+
+
+def _value(name: str, value: Any) -> Any:
+    if name != "above":
+        return read_value(DECLARED, name, value)
+    layers = layers_above("" if str(value).lower() == "none" else str(value).replace("+", ","))
+    return ",".join(f"{size}r{radius}" if radius else str(size) for size, radius in layers)
+
+
+def value_text(value: Any) -> str:
+    """As `axis_values` reads it back."""
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
+    return "auto" if value is None else str(value).replace(",", "+") or "none"

@@ -1,0 +1,71 @@
+"""A sweep's outcomes so far, and the tables made of them."""
+
+import csv
+import io
+import statistics
+from typing import Any
+
+from lrbm.engine.errors import LabError
+from lrbm.engine.sweeps.plan import Cell, Plan, Trial
+from lrbm.engine.sweeps.trial import MEASURES, Order, Outcome
+
+FIGURES = ("status", "log_likelihood", "stderr", "kind", *MEASURES[1:], "message")
+
+
+class Results:
+    def __init__(self, plan: Plan, outcomes: dict[Trial, Outcome] | None = None) -> None:
+        self.plan, self.outcomes = plan, dict(outcomes or {})
+        for trial in plan.trials:
+            if trial not in self.outcomes and isinstance(error := plan.possible[trial.cell], LabError):
+                self.outcomes[trial] = Outcome("impossible", str(error))
+
+    @property
+    def pending(self) -> list[Trial]:
+        """What is left to do. A failure is the machine's and not the cell's, so it is tried again."""
+        return [t for t in self.plan.trials if t not in self.outcomes or self.outcomes[t].status == "failed"]
+
+    def order(self, trial: Trial, keep_run: bool = False) -> Order:
+        return Order(self.plan.settings(trial).values(), self.plan.effort, self.plan.binarize, keep_run)
+
+    def of_cell(self, cell: Cell) -> list[tuple[Trial, Outcome]]:
+        trials = (Trial(cell, self.plan.base.seed + more) for more in range(self.plan.seeds))
+        return [(trial, self.outcomes[trial]) for trial in trials if trial in self.outcomes]
+
+    def runs(self) -> list[dict[str, Any]]:
+        """A row for each trial that has ended, cell by cell."""
+        return [
+            self._place(cell) | {"seed": trial.seed} | {name: getattr(outcome, name) for name in FIGURES}
+            for cell in self.plan.cells
+            for trial, outcome in self.of_cell(cell)
+        ]
+
+    def cells(self) -> list[dict[str, Any]]:
+        """A row for each cell: the mean and standard deviation of each measure over the seeds that are done."""
+        return [self._place(cell) | self.summary(cell) for cell in self.plan.cells]
+
+    def summary(self, cell: Cell) -> dict[str, Any]:
+        outcomes = [outcome for _, outcome in self.of_cell(cell)]
+        row: dict[str, Any] = {status: sum(o.status == status for o in outcomes) for status in ("done", "diverged")}
+        for name in MEASURES:
+            values = [value for outcome in outcomes if (value := getattr(outcome, name)) is not None]
+            row[name] = statistics.mean(values) if values else None
+            row[f"{name}_sd"] = statistics.stdev(values) if len(values) > 1 else None
+        row["kind"] = next((outcome.kind for outcome in outcomes if outcome.kind), "")
+        row["message"] = next((outcome.message for outcome in outcomes if outcome.message), "")
+        return row
+
+    def _place(self, cell: Cell) -> dict[str, Any]:
+        return dict(zip(self.plan.grid, cell, strict=True))
+
+
+def as_csv(rows: list[dict[str, Any]], plan: Plan) -> bytes:
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(rows[0]) if rows else [*plan.grid, "seed", *FIGURES])
+    writer.writeheader()
+    # A message may come from someone's folder, and a spreadsheet must not take it for a formula.
+    writer.writerows({name: _inert(value) for name, value in row.items()} for row in rows)
+    return text.getvalue().encode()
+
+
+def _inert(value: Any) -> Any:
+    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value

@@ -1,0 +1,110 @@
+"""One trial: train a model from nothing, and measure it."""
+
+import io
+import math
+import time
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from lrbm.engine.data import Dataset
+from lrbm.engine.errors import Diverged
+from lrbm.engine.evaluation.likelihood import EFFORTS, likelihood
+from lrbm.engine.fantasies import fantasies
+from lrbm.engine.inference import Inference
+from lrbm.engine.jobs import Job, Result, part
+from lrbm.engine.kernels import get_backend
+from lrbm.engine.pictures import contact_sheet
+from lrbm.engine.quality import FANTASIES, quality
+from lrbm.engine.run import Run
+from lrbm.engine.settings import Settings
+from lrbm.engine.state import RunState
+from lrbm.engine.storage import write_run
+
+MEASURES = ("log_likelihood", "distance", "variety", "ink", "parameters", "seconds")
+STATUSES = ("done", "diverged", "impossible", "failed")
+_THUMBNAILS, _THUMBNAIL_COLUMNS, _WIDEST_SHEET = 8, 4, 272
+
+
+class Order(NamedTuple):
+    """All that a worker needs for a trial, but for the data."""
+
+    settings: dict[str, Any]
+    effort: str
+    binarize: str
+    keep_run: bool = False
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: str
+    message: str = ""  # why it is not done, or what to distrust
+    log_likelihood: float | None = None
+    stderr: float | None = None
+    kind: str = ""  # of the likelihood: exact, an estimate, or a bound
+    distance: float | None = None
+    variety: float | None = None
+    ink: float | None = None
+    parameters: int | None = None
+    seconds: float | None = None  # of processor time in training, so that a busy machine does not change it
+    picture: bytes = b""  # some fantasies, as a PNG
+    run: bytes = b""  # the saved run, if it was ordered
+
+
+def _timed(job: Job[Result]) -> Job[tuple[Result, float]]:
+    """With the processor time that it took. Its slices may run on different threads."""
+    seconds = 0.0
+    while True:
+        start = time.thread_time()
+        try:
+            share = next(job)
+        except StopIteration as end:
+            return end.value, seconds + time.thread_time() - start
+        seconds += time.thread_time() - start
+        yield share
+
+
+def warm_run(settings: Settings, data: Dataset) -> Run:
+    """A run at update 0, whose kernels are compiled and loaded already."""
+    Run.start(settings, data, get_backend("cpu")).train(1)
+    return Run.start(settings, data, get_backend("cpu"))
+
+
+def trying(order: Order, data: Dataset) -> Job[tuple[Outcome, RunState | None]]:
+    settings = Settings().changed(order.settings)
+    try:
+        run = warm_run(settings, data)
+        _, seconds = yield from part(_timed(run.training()), 0, 0.6)
+        state = run.state()
+    except Diverged as error:
+        return Outcome("diverged", f"{str(error).partition(', so ')[0]}."), None
+    images = yield from part(fantasies(run.backend, run.layers, Inference.of(settings), FANTASIES, 0), 0.6, 0.75)
+    found = quality(images, data)
+    outcome = Outcome(
+        "done",
+        distance=found.distance,
+        variety=found.variety,
+        ink=found.ink,
+        parameters=state.parameter_count,
+        seconds=seconds,
+        picture=_picture(images),
+    )
+    if order.effort != "none":
+        scored = yield from part(likelihood(state.layers, data, EFFORTS[order.effort], order.binarize), 0.75, 1)
+        outcome = replace(outcome, message="The likelihood is not finite.")
+        if math.isfinite(scored.log_likelihood + scored.stderr):
+            figures: dict[str, Any] = {name: getattr(scored, name) for name in ("log_likelihood", "stderr", "kind")}
+            outcome = replace(outcome, message=" ".join(scored.warnings), **figures)
+    if order.keep_run:
+        write_run(state, file := io.BytesIO())
+        outcome = replace(outcome, run=file.getvalue())
+    return outcome, state
+
+
+def _picture(images: np.ndarray) -> bytes:
+    sheet = contact_sheet(images[:_THUMBNAILS], _THUMBNAIL_COLUMNS, side=1)
+    sheet.thumbnail((_WIDEST_SHEET, _WIDEST_SHEET), Image.Resampling.BOX)
+    sheet.save(file := io.BytesIO(), "PNG", optimize=True)
+    return file.getvalue()

@@ -1,0 +1,167 @@
+"""The public face of sweeps."""
+
+import sys
+from collections.abc import Generator, Mapping
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from lrbm._checks import PathLike, whole_number
+from lrbm.engine.data import DataSource, load_data
+from lrbm.engine.errors import LabError
+from lrbm.engine.jobs import complete
+from lrbm.engine.presets import DEFAULT_PRESET, get_preset, settings_for
+from lrbm.engine.sweeps import folder, worker
+from lrbm.engine.sweeps.crews import ClusterCrew, Crew, LocalCrew, local_cores
+from lrbm.engine.sweeps.forecast import forecast, in_words, on_workers
+from lrbm.engine.sweeps.plan import Trial, planned
+from lrbm.engine.sweeps.results import Results
+from lrbm.engine.sweeps.trial import Order, Outcome
+
+_MOST_WORKERS = 1024
+
+
+class Sweep:
+    """A grid over settings with several seeds a cell, and its results so far. Nothing runs until `run`.
+
+    `grid` maps each setting to its values. The seeds count up from `seed`. `effort` is that of the likelihood:
+    none, quick, standard or thorough. With `out`, each run is written to that folder as it ends, and what is
+    there already is not done again; `keep_runs` saves the trained models there too.
+    """
+
+    def __init__(
+        self,
+        grid: Mapping[str, Any],
+        data: DataSource | None = None,
+        *,
+        out: PathLike | None = None,
+        preset: str = DEFAULT_PRESET,
+        seeds: int = 3,
+        effort: str = "quick",
+        keep_runs: bool = False,
+        **settings: Any,
+    ) -> None:
+        if not isinstance(grid, Mapping):
+            raise LabError("grid must map settings to their values, such as {'radius': [2, 4, 6]}.")
+        if keep_runs and out is None:
+            raise LabError("keep_runs needs a folder to keep them in: give out.")
+        base, dataset = settings_for(preset, settings), load_data(get_preset(preset).data if data is None else data)
+        plan = planned(preset, base, dataset, grid.items(), seeds, effort)
+        if both := [name for name in plan.grid if name in settings]:
+            raise LabError(f"{both[0]} is both varied and given one value: leave one of them out.")
+        self._out, self._keep_runs = None if out is None else Path(out), keep_runs
+        self._results = Results(plan) if self._out is None else folder.found_in(self._out, plan)
+
+    @classmethod
+    def open(cls, path: PathLike, *, keep_runs: bool = False) -> "Sweep":
+        """The sweep in a folder, to read or to finish."""
+        opened = cls.__new__(cls)
+        opened._out, opened._keep_runs = Path(path), keep_runs
+        opened._results = folder.read_sweep(folder.files_in(Path(path)), str(path))
+        return opened
+
+    def __repr__(self) -> str:
+        plan = self._results.plan
+        total = len(plan.trials)
+        return f"<Sweep: {' × '.join(plan.grid)} on {plan.data.name}, {total - self.pending:,} of {total:,} runs>"
+
+    @property
+    def pending(self) -> int:
+        """The number of runs still to do."""
+        return len(self._results.pending)
+
+    @property
+    def runs(self) -> list[dict[str, Any]]:
+        """A row for each run that has ended, as in runs.csv."""
+        return self._results.runs()
+
+    @property
+    def cells(self) -> list[dict[str, Any]]:
+        """A row for each cell, with means and standard deviations over its seeds, as in cells.csv."""
+        return self._results.cells()
+
+    def expected_seconds(self, workers: int | None = None) -> float:
+        """For the runs still to do, on that many cores of this machine or else on all. Takes about a second."""
+        return on_workers(complete(forecast(self._results.plan, self._results.pending)), _workers(workers))
+
+    def run(self, *, workers: int | None = None, scheduler: str | None = None, progress: bool = False) -> "Sweep":
+        """Do the runs still to do: on local cores, or on the Dask scheduler at that address.
+
+        After an interruption, the runs that had ended are kept, and `run` carries on.
+        """
+        if scheduler is not None and workers is not None:
+            raise LabError("A scheduler has its own workers: give either workers or a scheduler.")
+        results, count = self._results, _workers(workers)
+        plan, orders = results.plan, {trial: results.order(trial, self._keep_runs) for trial in results.pending}
+        crew: Crew | None = None
+        if orders and scheduler is not None:
+            crew = ClusterCrew(orders, plan.data, scheduler)
+        elif min(count, len(orders)) > 1:
+            crew = LocalCrew(orders, plan.data, count)
+        if self._out:
+            folder.write_plan(self._out, plan)
+        try:
+            with closing(self._outcomes(orders, crew, progress)) as outcomes:
+                for trial, outcome in outcomes:
+                    if self._out:
+                        folder.write_outcome(self._out, plan, trial, outcome)
+                    results.outcomes[trial] = replace(outcome, run=b"")
+        finally:
+            if self._out:
+                folder.write_tables(self._out, results)
+        return self
+
+    def _outcomes(
+        self, orders: dict[Trial, Order], crew: Crew | None, progress: bool
+    ) -> Generator[tuple[Trial, Outcome], None, None]:
+        plan = self._results.plan
+        seconds = complete(forecast(plan, list(orders))) if progress else []
+        try:
+            if crew:
+                crew.start()
+            if isinstance(crew, ClusterCrew):
+                crew.wait_until_connected()
+            if progress and orders:
+                print(_announcement(len(plan.trials), seconds, crew), file=sys.stderr)
+            done = len(plan.trials) - len(orders)
+            with tqdm(desc="Sweep", total=len(plan.trials), initial=done, unit="run", disable=not progress) as bar:
+                for trial, order in orders.items():
+                    yield _taken(crew) if crew else (trial, worker.carry_out(order, plan.data))
+                    bar.update()
+        finally:
+            if crew:
+                crew.close()
+
+
+def _taken(crew: Crew) -> tuple[Trial, Outcome]:
+    while not (found := crew.take(0.5)):  # a wait without end would miss Ctrl-C on Windows
+        pass
+    return found
+
+
+def _workers(workers: int | None) -> int:
+    return local_cores() if workers is None else whole_number("workers", workers, 1, _MOST_WORKERS)
+
+
+def _announcement(total: int, seconds: list[float], crew: Crew | None) -> str:
+    workers = crew.workers if crew else 1
+    runs = f"{len(seconds):,} of {total:,} runs to do"
+    if not workers:
+        return f"{runs}: about {in_words(sum(seconds))} of one core. The scheduler has no workers yet."
+    return f"{runs}: about {in_words(on_workers(seconds, workers))} on {workers} worker{'s' * (workers > 1)}."
+
+
+def sweep(
+    grid: Mapping[str, Any],
+    data: DataSource | None = None,
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: bool = False,
+    **arguments: Any,
+) -> Sweep:
+    """As `Sweep`, and run to its end."""
+    return Sweep(grid, data, **arguments).run(workers=workers, scheduler=scheduler, progress=progress)
