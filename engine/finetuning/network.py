@@ -133,11 +133,8 @@ def without_laterals(layer: Layer) -> Layer:
     return cropped(layer, Blueprint(layer.windows, pool=layer.hidden.pool), {})[0]
 
 
-def unrolled(
-    architecture: Architecture, layers: Sequence[Layer], pretrained: bool, batch_size: int, random: np.random.Generator
-) -> Network:
-    """The network before fine-tuning. A decoder starts as a copy of the encoder's transposes."""
-    network = Network(architecture, architecture.blank(batch_size))
+def unrolled(network: Network, layers: Sequence[Layer], pretrained: bool, random: np.random.Generator) -> Network:
+    """Fill a blank network for fine-tuning. A decoder starts as a copy of the encoder's transposes."""
     for link in network.links:
         if link.added or not pretrained:
             _randomise(link, random)

@@ -5,6 +5,7 @@ Images have shape (count, height, width), with or without the padding: uint8 in 
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -24,6 +25,11 @@ class Score:
     loss: float  # cross-entropy in nats an image
     error: float  # the share of wrong labels, or an autoencoder's mean squared error a pixel
     confusion: np.ndarray | None = None  # counts: a row for each true class, a column for each predicted one
+
+    def facts(self) -> dict[str, Any]:
+        """As JSON holds it."""
+        confusion = None if self.confusion is None else self.confusion.tolist()
+        return {"images": self.count, "loss": self.loss, "error": self.error, "confusion": confusion}
 
 
 def _chunks(

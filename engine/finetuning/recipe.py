@@ -8,7 +8,7 @@ import param
 from lrbm.engine.settings import read_value
 
 # Where an autoencoder's defaults differ from a classifier's.
-_AUTOENCODER = {"dropout": 0.0, "hidden_dropout": 0.0, "weight_decay": 0.0}
+_AUTOENCODER = {"dropout": 0.0, "weight_decay": 0.0}
 
 
 def _about(label: str, doc: str) -> dict[str, Any]:
@@ -46,14 +46,14 @@ class Recipe(param.Parameterized):
     )
     batch_size = param.Integer(64, bounds=(1, 8192), **_about("Batch size", "Images in each update."))
     learning_rate = param.Number(
-        0.01,
+        0.02,
         bounds=(0, 1),
-        softbounds=(0, 0.03),
+        softbounds=(0, 0.06),
         step=0.001,
         **_about("Learning rate", "AdamW's step size at the start. It falls linearly to 0."),
     )
     weight_decay = param.Number(
-        0.02, bounds=(0, 1), step=0.01, **_about("Weight decay", "Pulls weights towards zero; biases are spared.")
+        0.01, bounds=(0, 1), step=0.01, **_about("Weight decay", "Pulls weights towards zero; biases are spared.")
     )
     dropout = param.Number(
         0.2, bounds=(0, 0.9), step=0.05, **_about("Dropout", "The share of the pixels that each update blanks.")

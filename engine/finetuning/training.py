@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lrbm.engine.blueprint import MOST_BYTES
 from lrbm.engine.data import Dataset
 from lrbm.engine.errors import LabError
 from lrbm.engine.finetuning import kernels
@@ -22,6 +23,8 @@ from lrbm.engine.state import RunState
 CURVE_POINTS = 20
 _TRAINING_IMAGES_A_POINT = 1024
 _MOST_CLASSES = 1000
+# At the full rate, the steps of a code unit's many weights add up and drive the decoder into saturation.
+_CODE_PACE = 0.1
 
 
 class Point(NamedTuple):
@@ -43,14 +46,14 @@ class Finetuned:
     update: int = 0
     curve: tuple[Point, ...] = ()
     validation: Score | None = None
-    test: Score | None = None  # only once training has ended
+    test: Score | None = None  # only once training has ended, and for a classifier only if the test images have labels
 
 
 class _AdamW:
     """One link's optimiser. It counts its own steps, which start late for a link that was frozen."""
 
     def __init__(self, backend: Backend, link: Link, gradient: Backward, decay: float) -> None:
-        self._steps = 0
+        self._steps, self._pace = 0, _CODE_PACE if link.activation == "linear" else 1.0
         self._parameters = [
             ((values.reshape(-1), slope.reshape(-1), *backend.zeros((2, values.size))), pull)
             for values, slope, pull in ((link.weights, gradient.weights, decay), (link.bias, gradient.bias, 0.0))
@@ -59,13 +62,20 @@ class _AdamW:
     def step(self, rate: float) -> None:
         self._steps += 1
         for arrays, decay in self._parameters:
-            kernels.adamw(*arrays, self._steps, rate, decay)
+            kernels.adamw(*arrays, self._steps, rate * self._pace, decay)
 
 
 class Finetuning:
     """Not thread-safe: one thread drives `training()`, and any other may read `latest` and `update`."""
 
-    def __init__(self, state: RunState, recipe: Recipe, threads: int = 1, data: Dataset | None = None) -> None:
+    def __init__(
+        self,
+        state: RunState,
+        recipe: Recipe,
+        threads: int = 1,
+        data: Dataset | None = None,
+        most_bytes: int = MOST_BYTES,
+    ) -> None:
         """`data` takes the place of the run's own, as when it was pretrained on images without labels."""
         self.recipe, self.data, self.update = recipe, data or state.data, 0
         if self.data.shape != state.data.shape:
@@ -78,9 +88,8 @@ class Finetuning:
         self.examples, self.held_out = split(self.data, recipe)
         architecture = Architecture(state.settings, self.data.shape, len(state.layers), classes)
         random = np.random.default_rng(key(recipe.seed, Purpose.WEIGHTS))
-        self.latest = Finetuned(
-            unrolled(architecture, state.layers, recipe.pretrained, recipe.batch_size, random), recipe
-        )
+        blank = Network(architecture, architecture.blank(recipe.batch_size, most_bytes))
+        self.latest = Finetuned(unrolled(blank, state.layers, recipe.pretrained, random), recipe)
         self._network = self.latest.network.converted(backend.upload)
 
         links, dropout = self._network.links, [0.0] * len(self._network.links)
@@ -101,7 +110,7 @@ class Finetuning:
         """The update from which all layers learn. Random weights need no protection from the added layers' errors."""
         return round(self.recipe.frozen * self.recipe.updates) if self.recipe.pretrained else 0
 
-    def training(self, test: bool = True) -> Job[Finetuned]:
+    def training(self) -> Job[Finetuned]:
         """Train to the end, and then score the test images. A job that was dropped is taken up by the next."""
         total, interval = self.recipe.updates, -(-self.recipe.updates // CURVE_POINTS) or 1
         while True:
@@ -113,7 +122,7 @@ class Finetuning:
                 break
             self._step()
             yield share
-        if test and not self.latest.test:
+        if not self.latest.test and (self._network.decoder or self.data.test_labels is not None):
             data, everything = self.data, np.arange(len(self.data.test))
             job = scoring(self._backend, self._network, data.test, data.test_labels, everything)
             self.latest = replace(self.latest, test=(yield from part(job, 0.98, 1)))
@@ -143,7 +152,7 @@ class Finetuning:
 
 
 def _classes(data: Dataset) -> tuple[str, ...]:
-    if data.train_labels is None or data.test_labels is None:
+    if data.train_labels is None:
         raise LabError(
             f"The images of {data.name} have no labels, so there is nothing to classify: "
             "use labelled data, such as a folder with a subfolder for each class, or the task autoencode."

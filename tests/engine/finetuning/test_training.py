@@ -70,8 +70,7 @@ def test_each_kind_learns_to_classify(kind):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_each_kind_autoencodes_better_than_the_mean_image(kind):
-    updates = 1500 if kind == "convolutional" else 500  # shared biases cannot even hold the mean image
-    images, result = digits().test, complete(finetuning(kind, task="autoencode", updates=updates).training())
+    images, result = digits().test, complete(finetuning(kind, task="autoencode", updates=1000).training())
     assert result.test.error < 0.93 * np.square(images / 255 - digits().mean).mean()
     assert encode(result.network, images).shape == (500, 2)
     assert result.test.error == pytest.approx(
@@ -130,6 +129,11 @@ def test_held_out_and_test_images_never_reach_the_weights():
     results = [complete(each.training()) for each in (first, second)]
     np.testing.assert_array_equal(*(parameters(result.network) for result in results))
     assert results[0].validation.error < results[1].validation.error
+
+
+def test_test_images_without_labels_are_not_scored():
+    result = complete(finetuning(data=replace(digits(), test_labels=None)).training())
+    assert (result.test, result.validation.count) == (None, 300)
 
 
 def test_few_examples_are_spread_over_the_classes():

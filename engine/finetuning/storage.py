@@ -1,0 +1,82 @@
+"""Saved networks. docs/finetuning.md describes the format."""
+
+import math
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from lrbm.engine.archive import open_npz, read_header, replacing, write_archive
+from lrbm.engine.errors import LabError
+from lrbm.engine.finetuning.network import Architecture, Network
+from lrbm.engine.finetuning.prediction import Score
+from lrbm.engine.finetuning.recipe import recipe_for
+from lrbm.engine.finetuning.training import Finetuned, Point
+from lrbm.engine.settings import Settings, layers_above
+
+VERSION = 1
+
+
+def write_network(finetuned: Finetuned, file: IO[bytes]) -> None:
+    architecture, scores = finetuned.network.architecture, {"validation": finetuned.validation, "test": finetuned.test}
+    header = {
+        "settings": architecture.settings.values(),
+        "image_shape": architecture.image_shape,
+        "depth": architecture.depth,
+        "classes": architecture.classes,
+        "recipe": finetuned.recipe.values(),
+        "update": finetuned.update,
+        "curve": finetuned.curve,
+        **{part: score and score.facts() for part, score in scores.items()},
+    }
+    arrays = {}
+    for at, link in enumerate(finetuned.network.links):
+        arrays[f"link{at}/weights"], arrays[f"link{at}/bias"] = link.weights[link.windows.mask()], link.bias
+    write_archive(file, "network", VERSION, header, arrays)
+
+
+def save_network(finetuned: Finetuned, path: Path) -> None:
+    with replacing(path) as file:
+        write_network(finetuned, file)
+
+
+def load_network(path: Path) -> Finetuned:
+    with open_npz(path, str(path)) as arrays:
+        header = read_header(arrays, "network", VERSION)
+        recipe, architecture = recipe_for(header["recipe"]), _read_architecture(header)
+        if bool(architecture.classes) != (recipe.task == "classify"):
+            raise LabError("it is damaged: its task contradicts its classes.")
+        links = architecture.blank(1)
+        for at, link in enumerate(links):
+            link.weights[link.windows.mask()] = _read(arrays, f"link{at}/weights", (int(link.windows.mask().sum()),))
+            link.bias[...] = _read(arrays, f"link{at}/bias", link.bias.shape)
+        curve = tuple(Point(int(update), *map(_read_number, values)) for update, *values in header["curve"])
+        scores = (_read_score(header[part], architecture) for part in ("validation", "test"))
+        return Finetuned(Network(architecture, links), recipe, int(header["update"]), curve, *scores)
+
+
+def _read_architecture(header: dict[str, Any]) -> Architecture:
+    settings, depth = Settings().changed(header["settings"]), int(header["depth"])
+    height, width = map(int, header["image_shape"])
+    if min(height, width) < 1 or not 1 <= depth <= 1 + len(layers_above(settings.above)):
+        raise LabError("it is damaged: its sizes contradict each other.")
+    return Architecture(settings, (height, width), depth, tuple(map(str, header["classes"] or ())) or None)
+
+
+def _read(arrays: Any, name: str, shape: tuple[int, ...]) -> np.ndarray:
+    values = arrays[name].astype(np.float32, casting="same_kind")
+    if values.shape != shape or not np.isfinite(values).all():
+        raise LabError(f"it is damaged: {name} should hold {math.prod(shape):,} finite numbers.")
+    return values
+
+
+def _read_number(value: Any) -> Any:
+    return None if value is None else float(value)
+
+
+def _read_score(facts: dict[str, Any] | None, architecture: Architecture) -> Score | None:
+    if facts is None:
+        return None
+    classes = len(architecture.classes or ())
+    confusion = np.array(facts["confusion"], np.int64).reshape(classes, classes) if classes else None
+    return Score(int(facts["images"]), float(facts["loss"]), float(facts["error"]), confusion)

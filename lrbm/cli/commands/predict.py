@@ -1,0 +1,44 @@
+"""Use a network that `lrbm finetune` saved: print each image's class, or its code, in file order."""
+
+from argparse import ArgumentParser, Namespace
+
+import numpy as np
+
+from lrbm._data import load_data
+from lrbm._finetuning import load_network
+from lrbm.cli.data_flags import add_data_flags, given_data
+from lrbm.cli.options import Report, add_json, output_path
+from lrbm.engine.archive import replacing
+from lrbm.engine.errors import LabError
+from lrbm.engine.finetuning.prediction import class_probabilities, encode
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("network", metavar="NETWORK")
+    parser.add_argument("--data", required=True, metavar="NAME|PATH", help="the images, of the network's size")
+    parser.add_argument(
+        "--out", metavar="F.npy", help="write the probabilities, (N, classes), or the codes, (N, 2), in their place"
+    )
+    add_data_flags(parser)
+    add_json(parser)
+
+
+def run(options: Namespace) -> Report:
+    out = output_path(options.out, ".npy") if options.out is not None else None
+    saved, data = load_network(options.network), load_data(given_data(options) or options.data)
+    network, classes = saved._network, saved.classes
+    if data.shape not in (network.architecture.image_shape, network.grid[1:]):
+        ours, theirs = ("x".join(map(str, shape)) for shape in (network.architecture.image_shape, data.shape))
+        raise LabError(f"The network takes images of {ours} pixels, but these have {theirs}: add --resize {ours}.")
+    if classes:
+        values = class_probabilities(network, data._pixels)
+        lines = [classes[best] for best in values.argmax(axis=1)]
+        facts = {"classes": classes, "predictions": lines}
+    else:
+        values = encode(network, data._pixels)
+        lines, facts = [f"{x:.6g} {y:.6g}" for x, y in values], {"codes": values.tolist()}
+    if out:
+        with replacing(out) as file:
+            np.save(file, values)
+        lines = [f"Wrote the {'class probabilities' if classes else 'codes'} of {len(values):,} images to {out}."]
+    return Report("\n".join(lines), {"out": out and str(out), **facts})
