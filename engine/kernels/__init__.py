@@ -1,5 +1,6 @@
 """The back ends, and the choice among them."""
 
+import threading
 from contextlib import suppress
 from functools import cache
 
@@ -9,6 +10,8 @@ from lrbm.engine.kernels.backend import Backend
 
 BACKENDS = ("auto", "cpu", "cuda", "reference")
 MOST_THREADS = 256
+# Two visitors who arrive at once must get the same back end: each CUDA one has a stream of its own.
+_STARTING = threading.Lock()
 
 
 def get_backend(name: str = "auto", threads: int = 1) -> Backend:
@@ -17,7 +20,8 @@ def get_backend(name: str = "auto", threads: int = 1) -> Backend:
         raise LabError(f"There is no back end {name!r}; choose from {', '.join(BACKENDS)}.")
     if not isinstance(threads, int) or not 1 <= threads <= MOST_THREADS:
         raise LabError(f"threads must be a whole number from 1 to {MOST_THREADS}, not {threads!r}.")
-    return _backend(name, threads)
+    with _STARTING:
+        return _backend(name, threads)
 
 
 @cache

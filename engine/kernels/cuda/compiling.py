@@ -1,7 +1,8 @@
 """How CUDA kernels are declared and compiled.
 
-Kernels take bare pointers, since Numba spends microseconds on each array argument of a launch, and a
-GPU finishes most of these kernels in a few dozen. In the simulator a pointer is a flat array.
+Numba's dispatcher takes longer over a launch than a GPU should take over most of these kernels. So
+they have fixed signatures of bare pointers and numbers, which go straight to the driver. In the
+simulator a pointer is a flat array.
 """
 
 import hashlib
@@ -9,10 +10,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 from inspect import get_annotations
+from operator import attrgetter
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias, get_args
 
 import numba
+import numpy as np
 from numba import cuda
 from numba.cuda import types
 
@@ -22,6 +25,8 @@ Floats: TypeAlias = Annotated[Any, types.CPointer(types.float32)]
 Integers: TypeAlias = Annotated[Any, types.CPointer(types.int32)]
 Bytes: TypeAlias = Annotated[Any, types.CPointer(types.uint8)]
 _SCALARS = {int: types.int64, float: types.float32}
+# The launcher passes a Python int as 64 bits, and a NumPy number at its own width.
+_AS_ARGUMENT = {types.int64: int, types.float32: np.float32}
 
 # The most threads in a block. Any kernel can have this many, however many registers it takes.
 BLOCK = 256
@@ -42,14 +47,21 @@ class Kernel:
         self.function = function
         kinds = [kind for name, kind in get_annotations(function).items() if name != "return"]
         self.signature = types.void(*(_SCALARS.get(kind) or get_args(kind)[1] for kind in kinds))
+        self._converters = [_AS_ARGUMENT.get(kind, attrgetter("pointer")) for kind in self.signature.args]
+
+    def convert(self, arguments: tuple) -> list:
+        return [convert(argument) for convert, argument in zip(self._converters, arguments, strict=True)]
 
     @cached_property
     def compiled(self) -> Any:
+        """A `cuda.core.Kernel`, or the simulator's stand-in."""
+        if SIMULATED:
+            return cuda.jit(self.function)
         # Link-time optimisation has nothing to link, and without it the PTX that the tests read is what runs.
-        options = {} if SIMULATED else {"lto": False}
+        self._dispatcher = cuda.jit(self.function, lto=False)
         with suppress(RuntimeError):  # no folder is writable: compile at each start
-            return cuda.jit(self.signature, cache=True, **options)(self.function)
-        return cuda.jit(self.signature, **options)(self.function)
+            self._dispatcher.enable_caching()
+        return self._dispatcher.compile(self.signature).library.get_cufunc().kernel
 
 
 def inlined(function: Callable[..., Any]) -> Any:

@@ -10,8 +10,8 @@ from collections import deque
 from typing import Any
 
 import numpy as np
+from cuda.core import LaunchConfig, Stream, launch
 from numba import cuda
-from numba.cuda.core import config
 from numba.cuda.cudadrv import driver
 
 from lrbm.engine.errors import LabError
@@ -19,9 +19,6 @@ from lrbm.engine.kernels.cuda import SIMULATED
 from lrbm.engine.kernels.cuda.compiling import BLOCK, Kernel
 
 _OUT_OF_MEMORY = 2  # CUDA_ERROR_OUT_OF_MEMORY
-
-# Small models make small grids, and Numba would warn of each.
-config.CUDA_LOW_OCCUPANCY_WARNINGS = 0
 
 
 class DeviceArray:
@@ -43,6 +40,7 @@ class Device:
     def __init__(self) -> None:
         self.name = "simulator" if SIMULATED else cuda.get_current_device().name
         self._stream = cuda.stream()
+        self._launches = None if SIMULATED else Stream.from_handle(int(self._stream))  # the same, for `launch`
         self._dropped: deque = deque()
         # Held for each launch. Whoever needs several calls in a row undisturbed may hold it too.
         self.lock = threading.RLock()
@@ -102,6 +100,9 @@ class Device:
         """Start at least that many threads. The grid has one axis, the only one that may exceed 65,535 blocks."""
         self._attach()
         block = min(block, threads)
-        values = [argument.pointer if type(argument) is DeviceArray else argument for argument in arguments]
+        blocks, values = -(-threads // block), kernel.convert(arguments)
         with self.lock:
-            kernel.compiled[-(-threads // block), block, self._stream](*values)
+            if self._launches is None:
+                kernel.compiled[blocks, block](*values)
+            else:
+                launch(self._launches, LaunchConfig(grid=blocks, block=block), kernel.compiled, *values)

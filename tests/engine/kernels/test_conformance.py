@@ -64,6 +64,7 @@ CONNECTIONS = {
     "radius beyond the image": (local((2, 2, 3), 3, 2, 9), 1),
     "dense": (Windows.dense(Grid(1, 3, 3), 7), 17),
     "dense on dense": (Windows.dense(Grid(6, 1, 1), 4), 1),
+    "one position that sees part of the image": (local((1, 2, 4), 3, 4, 3), 1),
     "shared": (local((2, 3, 4), 3, 2, 2, shared=True), 1),
     "shared, beyond the image": (local((1, 2, 3), 4, 1, 3, shared=True), 1),
 }
@@ -72,6 +73,7 @@ LATERALS = {
     "laterals, width 6": (Windows.within(Grid(2, 2, 6), 3), 17),
     "laterals, width 5, beyond the map": (Windows.within(Grid(1, 2, 5), 9), 64),
     "laterals, one column": (Windows.within(Grid(1, 4, 1), 2), 64),
+    "laterals, 17 rows in a window": (Windows.within(Grid(1, 17, 1), 9), 1),
 }
 if not SIMULATED:
     CONNECTIONS |= {f"drawn {seed}": drawn_connections(seed) for seed in range(16)}
@@ -82,7 +84,7 @@ if not SIMULATED:
     }
     LATERALS |= {f"laterals, drawn {seed}": drawn_laterals(seed) for seed in range(12)}
     LATERALS |= {"the paper's laterals": (Windows.within(Grid(4, 16, 16), 8), 200)}
-BATCHES = [(Grid(1, 1, 1), 1), (Grid(2, 3, 3), 17), (Grid(1, 2, 3), 64), *[(Grid(3, 9, 7), 300)] * (not SIMULATED)]
+BATCHES = [(Grid(1, 1, 1), 1), (Grid(2, 3, 3), 17), (Grid(1, 1, 2), 130), *[(Grid(3, 9, 7), 300)] * (not SIMULATED)]
 
 
 def over(cases):
@@ -254,17 +256,12 @@ def test_centre(backend, random, grid, count):
 def test_gradient(backend, random, windows, count):
     lanes = 2 * lanes_for(count)
     source, target = (normal(random, (*grid, lanes)) for grid in (windows.source, windows.target))
+    if windows.lateral:
+        target = source * np.float32([1, -1]).repeat(lanes // 2)
     out = conforms(backend, "gradient", windows, source, target, 1 / lanes, weights_for(random, windows))
     assert not out[~windows.mask()].any()
-
-
-@over(LATERALS)
-def test_the_gradient_of_laterals_is_exactly_symmetric(backend, random, windows, count):
-    plain = normal(random, (*windows.source, 2 * lanes_for(count)))
-    signed = plain * np.float32([1, -1]).repeat(lanes_for(count))
-    out = carry_out(backend, "gradient", (windows, plain, signed, 0.3, np.zeros(windows.shape)))[-1]
-    assert out.any()
-    assert_array_equal(windows.to_matrix(out), windows.to_matrix(out).T)
+    if windows.lateral:
+        assert_array_equal(windows.to_matrix(out), windows.to_matrix(out).T)
 
 
 @over(CONNECTIONS | LATERALS)
@@ -298,9 +295,13 @@ MODELS = {
     "momentum and decay": {"model": "lrbm", "momentum": 0.5, "weight_decay": 0.01, "centring": False},
     "CD-2": {"model": "lrbm", "algorithm": "cd", "gibbs_steps": 2, "binarize": "threshold"},
 }
-IMAGES = np.random.default_rng(1).integers(256, size=(7, 3, 8) if SIMULATED else (40, 11, 16), dtype=np.uint8)
+IMAGES = np.random.default_rng(1).integers(256, size=(7, 3, 4) if SIMULATED else (40, 11, 16), dtype=np.uint8)
 DATA = Dataset("noise", IMAGES, IMAGES)
-SIZES = {"radius": 2, "batch_size": 5, "updates": 2, "iterations": 2} if SIMULATED else {"radius": 3, "updates": 5}
+SIZES = (
+    {"radius": 2, "batch_size": 5, "maps": 2, "updates": 2, "iterations": 2}
+    if SIMULATED
+    else {"radius": 3, "updates": 5}
+)
 
 
 def trained(backend, changes):

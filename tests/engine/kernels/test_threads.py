@@ -1,0 +1,52 @@
+"""One run spread over several CPU threads."""
+
+import threading
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+from lrbm.engine.data import Dataset
+from lrbm.engine.kernels import get_backend
+from lrbm.engine.kernels.cpu import team
+from lrbm.engine.presets import settings_for
+from lrbm.engine.run import Run
+
+IMAGES = np.random.default_rng(0).integers(256, size=(40, 22, 16), dtype=np.uint8)
+MODELS = {
+    "rbm": {"model": "rbm", "hidden": 301},
+    "lsrbm": {"lateral_radius": 3, "momentum": 0.5},
+    "lsrbm by Gibbs": {"lateral_radius": 3, "inference": "gibbs"},
+    "srbm": {"model": "srbm", "lateral_radius": 2},
+    "crbm": {"model": "crbm"},
+    "stack": {"model": "lrbm", "above": "4r2,40"},
+}
+
+
+def trained(changes, threads):
+    settings = settings_for("lsrbm", {"radius": 3, "batch_size": 13, "updates": 3} | changes)
+    run = Run.start(settings, Dataset("noise", IMAGES, IMAGES), get_backend("cpu", threads))
+    run.train()
+    return [*run.state().chains, *(array for layer in run.state().layers for array in layer.arrays().values())]
+
+
+@pytest.fixture(autouse=True)
+def share_out_even_the_smallest_work(monkeypatch):
+    monkeypatch.setattr(team, "_WORTH_A_THREAD", 1)
+
+
+@pytest.mark.parametrize("changes", MODELS.values(), ids=MODELS)
+def test_any_number_of_threads_gives_the_same_bits(changes):
+    alone = trained(changes, 1)
+    for threads in (2, 3, 7):
+        for found, expected in zip(trained(changes, threads), alone, strict=True):
+            assert_array_equal(found, expected)
+
+
+def test_other_threads_take_parts_and_their_errors_reach_the_caller():
+    def fails_elsewhere(first, stop, caller):
+        if threading.current_thread() is not caller:
+            raise ValueError(f"units {first} to {stop}")
+
+    with pytest.raises(ValueError, match="units 5 to 10"):
+        team.Team(2).share(fails_elsewhere, 10, 100, threading.current_thread())
