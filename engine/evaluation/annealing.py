@@ -15,8 +15,8 @@ import numpy as np
 
 from lrbm.engine.evaluation.marginals import block_members, lane_sums, lateral_terms, log_block_sums
 from lrbm.engine.inference import Activity, Inference, finish, hidden_stages, infer_hidden, visible_stages
-from lrbm.engine.jobs import Job
-from lrbm.engine.kernels.backend import Backend
+from lrbm.engine.jobs import Job, part
+from lrbm.engine.kernels.backend import LANES, Backend
 from lrbm.engine.layer import Layer
 from lrbm.engine.randomness import key
 
@@ -25,6 +25,7 @@ _GIBBS = Inference(gibbs=True)
 _RAREST = 0.001
 # Reverse chains first take this share of their steps at β = 1, to get from the data to the model.
 _BURN_IN_SHARE = 0.1
+_UNITS_AT_A_TIME = 2**19
 
 
 @dataclass(frozen=True)
@@ -142,19 +143,16 @@ def _schedule(temperatures: int) -> list[float]:
     return (1 - left / 8 - left**4 * 7 / 8).tolist()
 
 
-def forward(path: Path, chains: int, temperatures: int, seed: int) -> Job[Estimate]:
-    """Z ≈ Z_base·mean(w). This is unbiased for Z, so its log errs low."""
-    walkers = Walkers(path, chains, key(seed, 0))
+def _forward_weights(walkers: Walkers, temperatures: int) -> Job[np.ndarray]:
     walkers.stay(0)
     for step, (old, new) in enumerate(itertools.pairwise(_schedule(temperatures)), 1):
         walkers.move(old, new)
         yield step / temperatures
-    return log_mean_weight(walkers.log_weights + path.base_log_z)
+    return walkers.log_weights
 
 
-def reverse(path: Path, chains: int, temperatures: int, seed: int) -> Job[Estimate]:
-    """1/Z ≈ mean(w)/Z_base, from the layer down to the base. From true samples of the layer, log Z errs high."""
-    walkers, burn_in = Walkers(path, chains, key(seed, 1)), math.ceil(_BURN_IN_SHARE * temperatures)
+def _reverse_weights(walkers: Walkers, temperatures: int) -> Job[np.ndarray]:
+    burn_in = math.ceil(_BURN_IN_SHARE * temperatures)
     walkers.start_at_data()
     for step in range(burn_in):
         walkers.stay(1)
@@ -162,5 +160,27 @@ def reverse(path: Path, chains: int, temperatures: int, seed: int) -> Job[Estima
     for step, (old, new) in enumerate(itertools.pairwise(reversed(_schedule(temperatures))), burn_in + 1):
         walkers.move(old, new)
         yield step / (burn_in + temperatures)
-    inverse = log_mean_weight(walkers.log_weights - path.base_log_z)
+    return walkers.log_weights
+
+
+def _log_weights(path: Path, chains: int, temperatures: int, seed: int, backwards: bool) -> Job[np.ndarray]:
+    """A large model's chains go a few at a time, which bounds the memory and the length of a step."""
+    widest = max(path.layer.visible.grid.size, path.layer.hidden.grid.size)
+    size, found = LANES * max(1, _UNITS_AT_A_TIME // widest // LANES), []
+    for group, first in enumerate(range(0, chains, size)):
+        stop = min(first + size, chains)
+        walkers = Walkers(path, stop - first, key(seed, 2 * group + backwards))
+        job = (_reverse_weights if backwards else _forward_weights)(walkers, temperatures)
+        found.append((yield from part(job, first / chains, stop / chains)))
+    return np.concatenate(found)
+
+
+def forward(path: Path, chains: int, temperatures: int, seed: int) -> Job[Estimate]:
+    """Z ≈ Z_base·mean(w). This is unbiased for Z, so its log errs low."""
+    return log_mean_weight((yield from _log_weights(path, chains, temperatures, seed, False)) + path.base_log_z)
+
+
+def reverse(path: Path, chains: int, temperatures: int, seed: int) -> Job[Estimate]:
+    """1/Z ≈ mean(w)/Z_base, from the layer down to the base. From true samples of the layer, log Z errs high."""
+    inverse = log_mean_weight((yield from _log_weights(path, chains, temperatures, seed, True)) - path.base_log_z)
     return Estimate(-inverse.log_z, inverse.stderr, inverse.effective_chains)

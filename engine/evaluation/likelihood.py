@@ -1,5 +1,6 @@
 """The mean log-likelihood of test images, by the best method that the model and the effort allow."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -96,10 +97,27 @@ def likelihood(
 
     AIS takes its base model from the training part. `backend` is the CPU unless given; its arrays are NumPy's.
     """
-    images = data.test if test is None else test
+    return (yield from likelihoods(layers, data, effort, [binarize], seed, test=test, backend=backend))[0]
+
+
+def likelihoods(
+    layers: Sequence[Layer],
+    data: Dataset,
+    effort: Effort,
+    binarisations: Sequence[str],
+    seed: int = 0,
+    *,
+    test: np.ndarray | None = None,
+    backend: Backend | None = None,
+) -> Job[list[Likelihood]]:
+    """As `likelihood`, for each of several binarisations, from one estimate of log Z."""
+    images, scores = data.test if test is None else test, []
     padding_for(layers[0].visible.grid, images.shape[1:])  # refuse before the long part, not after it
     found = yield from part(normaliser(layers, data, effort, seed, backend), 0, 0.9)
-    return (yield from part(score(layers, found, images, effort, binarize, seed, backend), 0.9, 1))
+    stretches = itertools.pairwise(np.linspace(0.9, 1, len(binarisations) + 1).tolist())
+    for binarize, stretch in zip(binarisations, stretches, strict=True):
+        scores.append((yield from part(score(layers, found, images, effort, binarize, seed, backend), *stretch)))
+    return scores
 
 
 def _scored_layers(layers: Sequence[Layer], backend: Backend) -> list[Layer]:

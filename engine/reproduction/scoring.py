@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from lrbm.engine.evaluation.likelihood import normaliser, score
+from lrbm.engine.evaluation.likelihood import likelihoods
 from lrbm.engine.jobs import Job, part
 from lrbm.engine.reproduction.folder import Facts, Folder
 from lrbm.engine.reproduction.scale import scale_of
@@ -16,12 +16,8 @@ def scored(folder: Folder, settings: Settings, binarisations: Sequence[str], dep
 
     def work() -> Job[Facts]:
         layers = (yield from part(folder.trained(settings, scale.data), 0, 0.5)).layers[:depth]
-        found, facts = (yield from part(normaliser(layers, scale.data, scale.effort), 0.5, 1)), {}
-        for binarize in binarisations:
-            facts[binarize] = asdict(
-                (yield from part(score(layers, found, scale.data.test, scale.effort, binarize), 1, 1))
-            )
-        return facts
+        found = yield from part(likelihoods(layers, scale.data, scale.effort, binarisations), 0.5, 1)
+        return dict(zip(binarisations, map(asdict, found), strict=True))
 
     recipe = {"settings": settings.values(), "effort": scale.effort, "pixels": binarisations, "depth": depth}
     return folder.step("likelihood", recipe, work)

@@ -21,7 +21,7 @@ ROWS = {
     "Dense, 51 units": Row("table1-rbm", {}, -125.58),
     "Local, r = 6": Row("table1-lrbm", {}, -108.65),
     "Local, r = 4": Row("table1-lrbm", {"radius": 4}, -109.95),
-    "Dense, 392 units": Row("table1-rbm", {"hidden": 392}, -101.69),
+    "Dense, 392 units": Row("table1-rbm", {"hidden": 392, "learning_rate": 0.1}, -101.69),
 }
 
 

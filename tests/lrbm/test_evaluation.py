@@ -6,12 +6,12 @@ from lrbm._evaluation import evaluate
 from lrbm.engine.data import built_in
 
 DATA = "bars-and-stripes-3"
-SMALL = {"maps": 2, "radius": 2, "updates": 150, "batch_size": 14, "learning_rate": 0.5}
+SMALL = {"maps": 2, "radius": 2, "updates": 300, "batch_size": 14, "learning_rate": 1}
 MODELS = {
     "rbm": {"model": "rbm", "hidden": 8},
     "lrbm": {"model": "lrbm"},
     "lsrbm": {"model": "lsrbm", "lateral_radius": 2},
-    "srbm": {"model": "srbm", "lateral_radius": 2},
+    "srbm": {"model": "srbm", "lateral_radius": 2, "inference": "gibbs"},
     "padded": {"model": "lrbm", "pad": 1, "maps": 1},
     "stack": {"model": "lrbm", "above": "5"},
 }
@@ -42,7 +42,7 @@ def test_a_run_its_file_and_its_export_score_the_same(kind, tmp_path, cli):
     found = evaluate(run)
     assert cli.json("evaluate", tmp_path / "run.npz") == found
     assert found["parameters"] == run.parameters
-    assert -9 * np.log(2) - 0.5 < found["log_likelihood"] < -np.log(14)
+    assert -9 * np.log(2) < found["log_likelihood"] < -np.log(14)
     exported = cli.json("evaluate", tmp_path / "dense.npz", "--data", DATA)
     assert exported["log_likelihood"] == pytest.approx(found["log_likelihood"], abs=1e-4)
 

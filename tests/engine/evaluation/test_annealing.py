@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from enumeration import Exact, random_layers
 
+from lrbm.engine.evaluation import annealing
 from lrbm.engine.evaluation.annealing import Path, forward, log_mean_weight, reverse
 from lrbm.engine.jobs import complete
 from lrbm.engine.kernels import get_backend
@@ -41,6 +42,15 @@ def test_the_error_bar_is_the_spread_over_seeds():
     found = [complete(forward(path, 200, 5, seed)) for seed in range(100)]
     scores = np.array([(one.log_z - exact.log_z) / one.stderr for one in found])
     assert scores.std() == pytest.approx(1, abs=4 / np.sqrt(2 * len(found)))
+
+
+def test_chains_that_go_in_groups_are_all_different(monkeypatch):
+    monkeypatch.setattr(annealing, "_UNITS_AT_A_TIME", 1)
+    path, exact = path_to("lrbm")
+    log_weights = complete(annealing._log_weights(path, 200, 5, 0, False))
+    found = log_mean_weight(log_weights + path.base_log_z)
+    assert len(set(log_weights)) == 200
+    assert found.log_z == pytest.approx(exact.log_z, abs=4 * found.stderr)
 
 
 def test_weights_are_averaged_and_not_their_logs():
