@@ -54,7 +54,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
 def write_archive(
     file: IO[bytes], kind: str, version: int, header: Mapping[str, Any], arrays: Mapping[str, Any]
 ) -> None:
-    text = json.dumps({"format": f"lrbm-{kind}", "version": version, **header})
+    text = json.dumps({"format": f"lrbm-{kind}", "version": version, **header, "contents": list(arrays)})
     np.savez_compressed(file, header=np.array(text), **arrays)
 
 
@@ -87,4 +87,7 @@ def read_header(arrays: Any, kind: str, version: int) -> dict[str, Any]:
         raise LabError(
             f"a newer LRBM Lab wrote it, in format version {header['version']}, and this one reads up to {version}."
         )
+    # A zip's list of members has no checksum, and damage to it can make one vanish unnoticed.
+    if missing := [name for name in header.get("contents", ()) if name not in arrays]:
+        raise LabError(f"it is damaged: {str(missing[0])[:40]!r} is missing.")
     return header

@@ -47,8 +47,8 @@ class Blueprint:
             side(self.windows.target, self.hidden_neighbours, self.pool),
         )
 
-    def initial(self, data_mean: np.ndarray, random: np.random.Generator) -> Layer:
-        """Weights from N(0, (0.3/√fan-in)²), and visible biases that match the data's mean."""
+    def initial(self, data_mean: np.ndarray, random: np.random.Generator, activity: float | None = None) -> Layer:
+        """Weights from N(0, (0.3/√fan-in)²), and biases that match the data's mean and any target `activity`."""
         layer, mask = self.blank(), self.windows.mask()
         shape = (mask.shape[0], 1, 1, *mask.shape[3:]) if self.windows.shared else mask.shape
         fan_in = mask[:1].sum(axis=(3, 4, 5), keepdims=True)
@@ -59,6 +59,10 @@ class Blueprint:
         clipped = data_mean.clip(0.001, 0.999)
         layer.visible.bias[...] = np.log(clipped / (1 - clipped))
         layer.visible.mean[...] = data_mean
+        if activity is not None:
+            block = float(np.clip(activity * self.pool**2, 0.001, 0.999))
+            layer.hidden.bias[...] = math.log(block / self.pool**2 / (1 - block))
+            layer.hidden.mean[...] = block / self.pool**2
         return layer
 
 

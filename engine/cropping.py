@@ -9,6 +9,7 @@ import numpy as np
 
 from lrbm.engine.blueprint import Blueprint
 from lrbm.engine.geometry import Windows
+from lrbm.engine.kernels import get_backend
 from lrbm.engine.layer import Layer, Side
 
 
@@ -22,22 +23,28 @@ class Stencils:
 Attic = dict[str, Stencils]
 
 
-def refit(weights: np.ndarray, old: Windows, new: Windows, onto: np.ndarray | None = None) -> np.ndarray:
-    """The connections that `old` and `new` have in common, as stencils of `new`; the rest from `onto`, or 0."""
-    result = np.zeros(new.shape, np.float32) if onto is None else onto.copy()
-    result[new.mask(old.radius)] = weights[old.mask(new.radius)]
-    return result
+def refit(weights: np.ndarray, old: Windows, new: Windows) -> np.ndarray:
+    """The connections that `old` and `new` have in common, as stencils of `new`."""
+    for axis, before, after in ((1, old.rows, new.rows), (2, old.columns, new.columns)):
+        shape = list(weights.shape)
+        shape[axis + 3] = new.shape[axis + 3]
+        result = np.zeros(shape, np.float32)
+        source, target = (np.moveaxis(array, (axis, axis + 3), (0, 1)) for array in (weights, result))
+        firsts, stops = np.maximum(before[:, 0], after[:, 0]), np.minimum(before[:, 1], after[:, 1])
+        for place, (first, stop, was, now) in enumerate(zip(firsts, stops, before[:, 2], after[:, 2], strict=True)):
+            target[place, first - now : stop - now] = source[place, first - was : stop - was]
+        weights = result
+    return weights
 
 
 def mean_inputs(windows: Windows, weights: np.ndarray, source: Side, target: Side) -> tuple[np.ndarray, np.ndarray]:
     """W·λ and Wᵀ·μ: what the connections add, on average, to the source's and the target's input."""
-    (sources, targets), values = windows.pairs(), weights[windows.mask()]
-    down = np.bincount(sources, values * target.mean.ravel()[targets], windows.source.size)
-    up = np.bincount(targets, values * source.mean.ravel()[sources], windows.target.size)
-    inputs = down.reshape(windows.source), up.reshape(windows.target)
+    down, up = np.zeros(windows.source, np.float32), np.zeros(windows.target, np.float32)
+    # Recentring subtracts these very products.
+    get_backend("cpu").recentre(windows, weights, -source.mean, -target.mean, None if windows.lateral else down, up)
     if windows.shared:
-        return inputs[0].mean(axis=(1, 2), keepdims=True), inputs[1].mean(axis=(1, 2), keepdims=True)
-    return inputs
+        return down.mean(axis=(1, 2), keepdims=True), up.mean(axis=(1, 2), keepdims=True)
+    return up if windows.lateral else down, up
 
 
 def _shifted(side: Side, shift: np.ndarray) -> Side:
@@ -56,7 +63,8 @@ def _with_laterals(side: Side, neighbours: Windows | None, laterals: np.ndarray 
 def _stow(attic: Attic, name: str, windows: Windows, weights: np.ndarray) -> None:
     kept = attic.get(name)
     if kept and kept.windows.radius > windows.radius:
-        windows, weights = kept.windows, refit(weights, windows, kept.windows, kept.weights)
+        weights = np.where(kept.windows.mask(windows.radius), refit(weights, windows, kept.windows), kept.weights)
+        windows = kept.windows
     attic[name] = Stencils(windows, weights)
 
 
@@ -96,5 +104,6 @@ def inhibited(side: Side, strength: float) -> Side:
     neighbours = side.neighbours or Windows.within(side.grid, 2)
     if not strength or not neighbours:
         return side
-    laterals = (side.laterals if side.neighbours else 0) - np.float32(strength) * neighbours.mask(2)
+    nearest = np.float32(strength) * neighbours.mask(2)[:1]
+    laterals = (side.laterals if side.neighbours else np.zeros(neighbours.shape, np.float32)) - nearest
     return _with_laterals(side, neighbours, laterals)

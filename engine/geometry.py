@@ -90,10 +90,11 @@ class Windows:
         """Which stencil slots are connections; with `radius`, only those that it reaches too."""
         reach = self.radius if radius is None else min(radius, self.radius)
         (y, dy), (x, dx) = self._slots(1), self._slots(2)
-        inside = (dy < reach) & (y >= 0) & (y < self.source.height)
-        inside = inside & (dx < reach) & (x >= 0) & (x < self.source.width)
+        down = (dy < reach) & (y >= 0) & (y < self.source.height)
+        inside = down & ((dx < reach) & (x >= 0) & (x < self.source.width))
         if self.lateral:
-            inside &= (dy > 0) | (dx > 0)
+            rows, columns = np.ogrid[: self.target.height, : self.target.width]
+            inside[0, rows, columns, 0, rows - self.rows[rows, 2], columns - self.columns[columns, 2]] = False
         return np.broadcast_to(inside, self.shape)
 
     def pairs(self) -> tuple[np.ndarray, np.ndarray]:

@@ -19,25 +19,31 @@ class Preset:
     data: str = "mnist"
 
 
-_TABLE_1 = {"pad": 0, "updates": 12000}
+_TABLE_1 = {"pad": 0, "updates": 24000, "batch_size": 50, "schedule": "linear"}
+# A shared filter moves by the mean over its 1,024 positions, and most of them are blank: hence the high rate.
+_CONVOLUTIONAL = {
+    **{"model": "crbm", "maps": 12, "stride": 1, "radius": 4, "sparsity": 0.005, "sparsity_strength": 5},
+    **{"binarize": "threshold", "batch_size": 16, "updates": 2000, "learning_rate": 8, "weight_decay": 0.0001},
+}
 
 PRESETS = {
     "lsrbm": Preset("LSRBM from the paper"),
     "lrbm": Preset("LRBM from the paper", {"model": "lrbm"}),
     "stack": Preset("Stack of three from the paper", {"model": "lrbm", "above": "8r5,256"}),
     "classroom": Preset(
-        "Classroom: a small LSRBM", {"radius": 4, "lateral_radius": 5, "batch_size": 32, "updates": 3000}, "mnist-16"
+        "Classroom: a small LSRBM",
+        {"radius": 4, "lateral_radius": 5, "binarize": "threshold", "batch_size": 32, "updates": 3000}
+        | {"learning_rate": 0.3, "lateral_rate": 0.3},
+        "mnist-16",
     ),
-    "table1-lrbm": Preset("Table 1: local", {**_TABLE_1, "model": "lrbm", "maps": 2, "learning_rate": 0.2}),
-    "table1-rbm": Preset("Table 1: dense, 51 units", {**_TABLE_1, "model": "rbm", "hidden": 51}),
+    "table1-lrbm": Preset("Table 1: local", {**_TABLE_1, "model": "lrbm", "maps": 2, "learning_rate": 0.4}),
+    "table1-rbm": Preset("Table 1: dense, 51 units", {**_TABLE_1, "model": "rbm", "hidden": 51, "learning_rate": 0.2}),
     "srbm": Preset("Laterals among the pixels", {"model": "srbm", "lateral_radius": 3}),
-    "crbm": Preset(
-        "Convolutional, with pooling",
-        {"model": "crbm", "maps": 12, "stride": 1, "radius": 4, "batch_size": 16, "sparsity_strength": 2.0},
-    ),
+    "crbm": Preset("Convolutional, with pooling", _CONVOLUTIONAL),
+    "cdbn": Preset("Convolutional stack of two", {**_CONVOLUTIONAL, "above": "16r4"}),
     "bars-and-stripes": Preset(
         "Bars and stripes, dense",
-        {"model": "rbm", "hidden": 24, "batch_size": 60, "gibbs_steps": 10, "learning_rate": 0.3, "updates": 20000},
+        {"model": "rbm", "hidden": 32, "batch_size": 60, "gibbs_steps": 5, "learning_rate": 0.3, "updates": 3000},
         "bars-and-stripes",
     ),
 }

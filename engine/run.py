@@ -17,7 +17,7 @@ from lrbm.engine.jobs import Job, complete
 from lrbm.engine.kernels.backend import Backend
 from lrbm.engine.layer import Layer
 from lrbm.engine.randomness import Purpose, key
-from lrbm.engine.settings import DECLARED, Settings, is_live, layers_above
+from lrbm.engine.settings import DECLARED, SCHEDULES, Settings, is_live, layers_above
 from lrbm.engine.state import RunState
 from lrbm.engine.training import Phase, Stage, Trainer
 
@@ -72,9 +72,7 @@ class Run:
     def rate(self, update: int) -> float:
         """The learning rate of an update in the current segment, counted from 0."""
         start, end = self._segment
-        if self.settings.schedule == "constant":
-            return self.settings.learning_rate
-        return self.settings.learning_rate * (end - update) / max(end - start, 1)
+        return self.settings.learning_rate * ((end - update) / max(end - start, 1)) ** SCHEDULES[self.settings.schedule]
 
     def step_phase(self) -> Phase:
         """Carry out the next phase of the current update."""
@@ -172,15 +170,16 @@ class Run:
 def _new_layer(settings: Settings, data: Dataset, backend: Backend, below: Sequence[Layer]) -> Layer:
     plan, pad = blueprints(settings, data.shape)[len(below)], padding(settings, data.shape)
     random = np.random.default_rng(key(settings.seed, len(below), Purpose.WEIGHTS))
+    activity = settings.sparsity if settings.sparsity_strength else None
     if not below:
         mean = data.thresholded_mean if settings.binarize == "threshold" else data.mean
-        return plan.initial(as_grids(mean[None], pad)[0], random)
+        return plan.initial(as_grids(mean[None], pad)[0], random, activity)
     chosen = random.permutation(len(data.train))[:_IMAGES_FOR_A_MEAN]
     total = np.zeros(plan.windows.source)
     for start in range(0, len(chosen), settings.batch_size):
         images = as_grids(data.train[chosen[start : start + settings.batch_size]], pad)
         total += pass_up(backend, below, images, Inference.of(settings)).sum(axis=0)
-    return plan.initial(total / len(chosen), random)
+    return plan.initial(total / len(chosen), random, activity)
 
 
 def _with_radii(state: RunState) -> RunState:

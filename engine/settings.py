@@ -16,6 +16,8 @@ MODELS = ("rbm", "lrbm", "lsrbm", "srbm", "crbm")
 LOCAL_MODELS = MODELS[1:]
 LATERAL_MODELS = ("lsrbm", "srbm")
 MOST_LAYERS = 6
+# The learning rate follows this power of the share of the plan that is left.
+SCHEDULES = {"cubic": 3, "linear": 1, "constant": 0}
 
 
 def _about(label: str, doc: str, live: bool = False, models: tuple[str, ...] = MODELS) -> dict[str, Any]:
@@ -115,25 +117,30 @@ class Settings(param.Parameterized):
         **_about("Gibbs steps k", "Steps that the chains take in each update.", True),
     )
     batch_size = param.Integer(
-        50, bounds=(1, 8192), **_about("Batch size", "Images in each update, and as many chains.")
+        64, bounds=(1, 8192), **_about("Batch size", "Images in each update, and as many chains.")
     )
     updates = param.Integer(
         4000, bounds=(0, 10**9), **_about("Updates", "The planned length of training, for each layer.", True)
     )
     learning_rate = param.Number(
-        0.1,
+        0.2,
         bounds=(0, 100),
         softbounds=(0, 0.5),
         step=0.01,
         **_about("Learning rate", "The step size at the start of training.", True),
     )
     schedule = param.Selector(
-        default="linear",
-        objects=["linear", "constant"],
-        **_about("Schedule", "The learning rate falls to 0 over the planned length, or stays.", True),
+        default="cubic",
+        objects=list(SCHEDULES),
+        **_about(
+            "Schedule",
+            "The learning rate falls to 0 over the planned length, soon and with a long tail (cubic) "
+            "or evenly (linear), or it stays.",
+            True,
+        ),
     )
     lateral_rate = param.Number(
-        0.3,
+        0.2,
         bounds=(0, 10),
         step=0.05,
         **_about("Lateral rate κ", "The laterals' learning rate, as a share of the filters'.", True, LATERAL_MODELS),
@@ -218,7 +225,7 @@ def read_value(declared: Mapping[str, Any], name: str, value: Any) -> Any:
     parameter = declared[name]
     if isinstance(value, np.generic):
         value = value.item()
-    if parameter.allow_None and value in (None, "", "auto"):
+    if parameter.allow_None and str(value).strip().lower() in ("none", "", "auto"):
         return None
     if isinstance(parameter, param.Number):
         return _read_number(name, parameter, value)

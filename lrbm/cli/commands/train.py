@@ -9,14 +9,16 @@ import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import lrbm
 from lrbm._checks import whole_number
 from lrbm._progress import with_progress
+from lrbm.cli.data_flags import add_data_flags, given_data, given_data_flags
 from lrbm.cli.options import Report, add_backend, add_json, add_settings, given_settings, output_path
 from lrbm.engine.errors import Diverged, LabError
 from lrbm.engine.jobs import Job
-from lrbm.engine.presets import DEFAULT_PRESET
+from lrbm.engine.presets import DEFAULT_PRESET, settings_for
 from lrbm.engine.settings import DECLARED, read_value
 
 
@@ -29,12 +31,15 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--stop-at", type=int, metavar="N", help="pause at this update, before the planned length")
     add_settings(parser)
+    add_data_flags(parser)
     add_backend(parser)
     add_json(parser)
 
 
 def run(options: Namespace) -> Report:
     out = output_path(options.out)
+    if options.data and out.resolve() == Path(options.data).resolve():
+        raise LabError(f"--out would overwrite the data {out}.")
     trained = _resumed(options) if options.resume else _started(options)
     updates = None
     if options.stop_at is not None:
@@ -67,16 +72,15 @@ def run(options: Namespace) -> Report:
 
 
 def _started(options: Namespace) -> lrbm.Run:
-    preset = options.preset or DEFAULT_PRESET
-    return lrbm.start(
-        options.data, preset=preset, backend=options.backend, threads=options.threads, **given_settings(options)
-    )
+    preset, settings = options.preset or DEFAULT_PRESET, given_settings(options)
+    settings_for(preset, settings)  # a mistake in them should not wait for the data to be read
+    return lrbm.start(given_data(options), preset=preset, backend=options.backend, threads=options.threads, **settings)
 
 
 def _resumed(options: Namespace) -> lrbm.Run:
     resumed = lrbm.load(options.resume, backend=options.backend, threads=options.threads)
-    if options.preset or options.data:
-        raise LabError("A resumed run keeps its own settings and data: leave out --preset and --data.")
+    if options.preset or options.data or given_data_flags(options):
+        raise LabError("A resumed run keeps its own settings and data: leave out --preset, --data and how to read it.")
     settings = given_settings(options)
     total = read_value(DECLARED, "updates", settings.pop("updates", resumed.planned))
     if total < resumed.planned:
@@ -85,10 +89,11 @@ def _resumed(options: Namespace) -> lrbm.Run:
             f"of {resumed.planned:,} already: ask for more, or pause with --stop-at."
         )
     if total > resumed.planned:
-        resumed._engine.train_on(total - resumed.planned)
-    elif resumed.update == total:
+        resumed.extend(total - resumed.planned)
+    resumed.change(**settings)
+    if resumed.update == total:
         print(f"{options.resume} is finished; give --updates above {total:,} to train on.", file=sys.stderr)
-    return resumed.change(**settings)
+    return resumed
 
 
 @contextmanager
