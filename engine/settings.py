@@ -140,7 +140,7 @@ class Settings(param.Parameterized):
         ),
     )
     lateral_rate = param.Number(
-        0.2,
+        0.15,
         bounds=(0, 10),
         step=0.05,
         **_about("Lateral rate κ", "The laterals' learning rate, as a share of the filters'.", True, LATERAL_MODELS),
