@@ -1,0 +1,96 @@
+"""What an experiment declares, and the board on which it shows its results."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+import param
+
+from lrbm.engine.errors import LabError
+from lrbm.engine.jobs import Job
+from lrbm.engine.settings import read_value
+from lrbm.lessons.figures import Figure
+
+Values: TypeAlias = Mapping[str, Any]
+
+LARGEST_ENTRY = 12
+
+
+class Number(NamedTuple):
+    label: str
+    layout: str  # as `format` takes it
+    kind: str = "exact"  # or estimate, or proxy
+
+    def text(self, value: float) -> str:
+        return format(value, "z" + self.layout).replace("-", "−")
+
+
+@dataclass
+class Board:
+    """Other threads look on while an experiment writes, so entries are replaced and never changed."""
+
+    films: dict[str, tuple[tuple[float, Figure], ...]] = field(default_factory=dict)
+    numbers: dict[str, float] = field(default_factory=dict)
+
+    def show(self, view: str, figure: Figure, at: float | None = None) -> None:
+        """Replace that view's figure or, `at` a time on the experiment's clock, add a frame to its film."""
+        self.films[view] = ((0, figure),) if at is None else (*self.films.get(view, ()), (at, figure))
+
+    def report(self, **numbers: Any) -> None:
+        self.numbers = self.numbers | {name: float(value) for name, value in numbers.items()}
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment:
+    """`run(values, seed, board)` gets every declared setting, after `resolve` has filled in and checked them."""
+
+    run: Callable[[Values, int, Board], Job[None]]
+    settings: dict[str, Any]
+    views: tuple[str, ...]
+    numbers: dict[str, Number]
+    clock: str = ""  # what the times of its films count
+    by_hand: bool = False  # its film waits to be stepped through
+    seeded: bool = True
+    resolve: Callable[[Values], dict[str, Any]] = dict
+
+    def read(self, name: str, value: Any) -> Any:
+        """`value`, which may be text, as that setting takes it."""
+        if isinstance(self.settings.get(name), param.Array):
+            return _read_array(name, self.settings[name].default.shape, value)
+        if isinstance(value, list | dict):
+            raise LabError(f"{name} takes one value, not a list.")
+        return read_value(self.settings, name, value)
+
+    def values(self, given: Values) -> dict[str, Any]:
+        defaults = {name: self.read(name, declared.default) for name, declared in self.settings.items()}
+        return defaults | self.resolve(given)
+
+
+def _read_array(name: str, shape: tuple[int, ...], value: Any) -> tuple[Any, ...]:
+    try:
+        array = np.array(value, np.float64)
+    except (TypeError, ValueError, OverflowError):
+        array = np.zeros(0)
+    if array.shape != shape or not (np.abs(array) <= LARGEST_ENTRY).all():
+        size = " rows of ".join(map(str, shape))
+        raise LabError(f"{name} must be a list of {size} numbers from −{LARGEST_ENTRY} to {LARGEST_ENTRY}.")
+    return tuple(tuple(row) if array.ndim > 1 else row for row in array.tolist())
+
+
+def number(label: str, default: float, low: float, high: float) -> Any:
+    return param.Number(default, bounds=(low, high), label=label)
+
+
+def whole(label: str, default: int, low: int, high: int) -> Any:
+    return param.Integer(default, bounds=(low, high), label=label)
+
+
+def choice(label: str, *words: str) -> Any:
+    """The first word is the default."""
+    return param.Selector(objects=list(words), label=label)
+
+
+def array(label: str, default: list[Any], *axes: str) -> Any:
+    """`axes` has the letter that names the rows, and for a matrix that of the columns."""
+    return param.Array(np.array(default, np.float64), label=label, metadata={"axes": axes})

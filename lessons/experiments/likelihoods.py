@@ -1,0 +1,81 @@
+"""Scoring a model on unseen images, and how far annealed importance sampling can be trusted."""
+
+import numpy as np
+
+from lrbm.engine.errors import LabError
+from lrbm.engine.evaluation import annealing
+from lrbm.engine.evaluation.exact import enumeration_cost, exact_log_z
+from lrbm.engine.evaluation.images import BINARISATIONS, prepared
+from lrbm.engine.evaluation.likelihood import Effort, normaliser, score
+from lrbm.engine.jobs import Job, part
+from lrbm.engine.kernels import get_backend
+from lrbm.engine.randomness import key
+from lrbm.lessons import figures
+from lrbm.lessons.experiment import Board, Experiment, Number, Values
+from lrbm.lessons.experiments import models
+from lrbm.lessons.experiments.filters import show_filters
+
+_EFFORT = Effort(chains=32, temperatures=600, terms=2**25, images=1000)
+_TEMPERATURES = (1, 3, 10, 30, 100, 300, 1000)
+_CHAINS = 32
+
+
+def _likelihood(values: Values, seed: int, board: Board) -> Job[None]:
+    state = yield from part(models.trained(values, seed, lambda state: show_filters(board, state)), 0, 0.7)
+    found = yield from part(normaliser(state.layers, state.data, _EFFORT, seed), 0.7, 0.95)
+    scores, rows, random = {}, [], np.random.default_rng(seed)
+    for binarize in BINARISATIONS:
+        job = score(state.layers, found, state.data.test, _EFFORT, binarize, seed)
+        scores[binarize] = yield from part(job, 0.95, 0.95)
+        rows.append(prepared(state.data.test[:6], state.layers[0].visible.grid, binarize, random)[:, 0])
+    note = "Top: sampled. Middle: thresholded at ½. Bottom: grey."
+    board.show("pixels", figures.images("Three ways to read the same images", note, np.concatenate(rows), len(rows[0])))
+    own = scores[state.settings.binarize]
+    board.report(likelihood=own.log_likelihood, stderr=own.stderr, parameters=state.parameter_count)
+    board.report(**{BINARISATIONS[binarize]: each.log_likelihood for binarize, each in scores.items()})
+
+
+def _annealing(values: Values, seed: int, board: Board) -> Job[None]:
+    state = yield from part(models.trained(values, seed), 0, 0.5)
+    backend, layer = get_backend("cpu"), state.layers[0]
+    if enumeration_cost(layer) > _EFFORT.terms:
+        raise LabError("This model is too large for an exact log Z: use a dense one of at most 16 hidden units.")
+    exact = yield from part(exact_log_z(backend, layer), 0.5, 0.7)
+    path, estimates = annealing.Path(backend, layer, models.unseen_images(state, 256, seed)), []
+    for count in _TEMPERATURES:
+        job = annealing.forward(path, _CHAINS, count, key(seed, count))
+        estimates.append((yield from part(job, 0.7 + 0.1 * count / 1000, 0.7 + 0.3 * count / 1000)).log_z)
+        curve = figures.line("AIS", _TEMPERATURES[: len(estimates)], estimates)
+        level = figures.line("exact", [1, _TEMPERATURES[-1]], [exact] * 2, guide=True)
+        note, axes = f"Each point is a separate estimate from {_CHAINS} chains.", ("temperatures", "log Z")
+        board.show("estimates", figures.curves("Estimates of log Z", note, axes, curve, level, log="x"))
+    board.report(exact=exact, hasty=estimates[0], patient=estimates[-1])
+
+
+EXPERIMENTS = {
+    "likelihood": Experiment(
+        _likelihood,
+        models.SETTINGS,
+        ("filters", "pixels"),
+        {
+            "parameters": Number("Parameters", ",.0f"),
+            "likelihood": Number("Test log-likelihood, nats", ".1f", "estimate"),
+            "stderr": Number("Its standard error", ".2f", "estimate"),
+            **{name: Number(f"Log-likelihood, {name} pixels", ".1f", "estimate") for name in BINARISATIONS.values()},
+        },
+        clock="update",
+        resolve=models.resolve,
+    ),
+    "annealing": Experiment(
+        _annealing,
+        models.SETTINGS,
+        ("estimates",),
+        {
+            "exact": Number("log Z", ".2f"),
+            "hasty": Number("AIS in 1 jump", ".2f", "estimate"),
+            "patient": Number("AIS in 1,000 small steps", ".2f", "estimate"),
+        },
+        clock="temperatures",
+        resolve=models.resolve,
+    ),
+}

@@ -1,0 +1,146 @@
+"""Damped mean field: on two rival units, on a trained model, and beside Gibbs sampling."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from lrbm.engine.cropping import inhibited
+from lrbm.engine.energy import lateral_field
+from lrbm.engine.evaluation.mean_field import compare_inference, require_laterals
+from lrbm.engine.geometry import Grid, Windows
+from lrbm.engine.inference import Activity, Inference, hidden_stages
+from lrbm.engine.jobs import Job, part
+from lrbm.engine.kernels import get_backend
+from lrbm.engine.layer import Layer, Side
+from lrbm.lessons import figures
+from lrbm.lessons.experiment import Board, Experiment, Number, Values, number, whole
+from lrbm.lessons.experiments import models
+from lrbm.lessons.experiments.enumeration import names, sigmoid, states
+from lrbm.lessons.figures import signed
+
+_SETTLED = 0.01
+_FLOOR = 1e-6  # single precision ends about here
+_FILMED = 16
+_COMPARED = 128
+
+
+def _iterates(layer: Layer, image: np.ndarray, damping: float, count: int) -> Iterator[tuple[np.ndarray, float]]:
+    """Each iterate h of the engine's mean field, with its residual, max |σ(input) − h|."""
+    backend = get_backend("cpu")
+    hidden = Activity(backend, layer.hidden, 1)
+    for _ in hidden_stages(backend, layer, backend.pack(image), hidden, Inference(False, damping, count), None):
+        h, field = backend.unpack(hidden.probability, 1), backend.unpack(hidden.field, 1)
+        yield h[0], max(float(np.abs(sigmoid(field + lateral_field(backend, layer.hidden, h)) - h).max()), _FLOOR)
+
+
+def _show_residuals(board: Board, residuals: list[float]) -> None:
+    curve, note = figures.line("", range(len(residuals)), residuals), "The largest |σ(input) − h|. Settled is 0."
+    board.show("residual", figures.curves("Residual", note, ("iteration", "residual"), curve, log="y"))
+    board.report(residual=residuals[-1], unsettled=sum(residual > _SETTLED for residual in residuals))
+
+
+def _rivals(values: Values, seed: int, board: Board) -> Job[None]:
+    inputs, coupling = np.array([values["first_input"], values["second_input"]]), values["coupling"]
+    pixel, pair = Grid(1, 1, 1), Grid(1, 1, 2)
+    windows, neighbours = Windows(pixel, pair, 1, 2), Windows(pair, pair, 1, 2, lateral=True)
+    bias, laterals = inputs.astype(np.float32).reshape(pair), neighbours.from_matrix(coupling * (1 - np.eye(2)))
+    nothing = np.zeros(pixel, np.float32)
+    layer = Layer(
+        windows, np.zeros(windows.shape, np.float32), Side(nothing, nothing), Side(bias, bias, neighbours, laterals)
+    )
+    path, residuals = [], []
+    for at, (h, residual) in enumerate(_iterates(layer, nothing[None], values["damping"], values["iterations"])):
+        path.append(h.ravel())
+        residuals.append(residual)
+        nodes = [
+            figures.node(name, 0.2 + 0.6 * unit, 0.5, value=path[-1][unit], text=f"input {signed(inputs[unit], 2)}")
+            for unit, name in enumerate(("h₁", "h₂"))
+        ]
+        link = figures.edge(0, 1, coupling, text=f"L = {signed(coupling, 0)}")
+        board.show("graph", figures.graph("Two rivals", "The fuller a unit, the more it is on.", nodes, [link]), at)
+    lines = [figures.line(name, range(len(path)), np.array(path)[:, unit]) for unit, name in enumerate(("h₁", "h₂"))]
+    board.show("iterates", figures.curves("Mean field", "", ("iteration", "h"), *lines))
+    _show_residuals(board, residuals)
+    scores, q = np.exp(states(2) @ inputs + coupling * states(2).prod(axis=1)), path[-1]
+    series = {"exact": scores / scores.sum(), "mean field": np.where(states(2), q, 1 - q).prod(axis=1)}
+    note, axes = "Mean field treats the two units as independent coins.", ("h₁h₂", "probability")
+    board.show("distribution", figures.bars("The four states", note, axes, names(2), series))
+    board.report(exact_first=series["exact"][2:].sum(), first=q[0], second=q[1])
+    yield 1
+
+
+def _settling(values: Values, seed: int, board: Board) -> Job[None]:
+    state = yield from part(models.trained(values, seed), 0, 0.9)
+    require_laterals(layer := state.layers[0])
+    layer = replace(layer, hidden=inhibited(layer.hidden, values["inhibition"]))
+    image, residuals = models.unseen_images(state, 1, seed), []
+    board.show("image", figures.images("The image", "", image[:, 0], 4))
+    for at, (h, residual) in enumerate(_iterates(layer, image, values["damping"], values["iterations"])):
+        residuals.append(residual)
+        if at < _FILMED or at == values["iterations"]:
+            board.show("maps", figures.images("Hidden maps", "The more ink, the more a unit is on.", h[:4], 4), at)
+        yield 0.9 + 0.1 * at / values["iterations"]
+    _show_residuals(board, residuals)
+    board.report(activity=h.mean())
+
+
+def _against_gibbs(values: Values, seed: int, board: Board) -> Job[None]:
+    state = yield from part(models.trained(values, seed), 0, 0.2)
+    job = compare_inference(state.layers[0], state.data, Inference.of(state.settings), seed, _COMPARED)
+    found = yield from part(job, 0.2, 1)
+    energies = {"mean field": found.mean_field_energies, "Gibbs": found.gibbs_energies}
+    edges = np.histogram_bin_edges(np.concatenate(list(energies.values())), 10)
+    series = {name: np.histogram(each, edges)[0] for name, each in energies.items()}
+    labels, note = [signed(edge, 0) for edge in (edges[1:] + edges[:-1]) / 2], f"For the same {_COMPARED} images."
+    board.show("energies", figures.bars("Energies of the states found", note, ("E(v, h)", "images"), labels, series))
+    board.report(mean_field=found.mean_field_energies.mean(), gibbs=found.gibbs_energies.mean())
+    board.report(spread=found.gibbs_energies.std(), ratio=found.update_ratio)
+
+
+_RESIDUALS = {
+    "residual": Number("Residual at the end", ".3f"),
+    "unsettled": Number(f"Iterates with a residual above {_SETTLED}", ".0f"),
+}
+
+EXPERIMENTS = {
+    "rivals": Experiment(
+        _rivals,
+        {
+            "first_input": number("Input of h₁", 6, -20, 20),
+            "second_input": number("Input of h₂", 6.01, -20, 20),
+            "coupling": number("Lateral weight L", -12, -20, 20),
+            "damping": models.SETTINGS["damping"],
+            "iterations": whole("Iterations", 30, 1, 200),
+        },
+        ("graph", "iterates", "residual", "distribution"),
+        {
+            **_RESIDUALS,
+            "exact_first": Number("p(h₁ = 1)", ".1%"),
+            "first": Number("Mean field's h₁", ".1%", "estimate"),
+            "second": Number("Mean field's h₂", ".1%", "estimate"),
+        },
+        clock="iteration",
+        seeded=False,
+    ),
+    "settling": Experiment(
+        _settling,
+        models.SETTINGS | {"inhibition": number("Neighbour inhibition g", 0, 0, 10)},
+        ("image", "maps", "residual"),
+        {**_RESIDUALS, "activity": Number("Mean of h at the end", ".4f")},
+        clock="iteration",
+        resolve=models.resolve,
+    ),
+    "against-gibbs": Experiment(
+        _against_gibbs,
+        models.SETTINGS,
+        ("energies",),
+        {
+            "mean_field": Number("Mean energy, by mean field", ".1f", "estimate"),
+            "gibbs": Number("Mean energy, by Gibbs sampling", ".1f", "estimate"),
+            "spread": Number("Spread between images", ".1f", "estimate"),
+            "ratio": Number("‖ΔW(Gibbs) − ΔW(mean field)‖ / ‖ΔW(Gibbs)‖", ".2f", "estimate"),
+        },
+        resolve=models.resolve,
+    ),
+}

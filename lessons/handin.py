@@ -1,0 +1,132 @@
+"""A student's progress, and the one file that holds it. docs/teaching.md describes the format."""
+
+import json
+import math
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from lrbm.engine.errors import LabError
+from lrbm.lessons.figures import Figure
+from lrbm.lessons.lesson import Step
+from lrbm.lessons.trial import Trial
+
+FORMAT = "lrbm-hand-in"
+VERSION = 1
+MOST_BYTES = 16 * 2**20
+LONGEST_NAME = 100
+LONGEST_TEXT = 4000
+_MOST_STEPS = 2000
+
+
+@dataclass(frozen=True)
+class Result:
+    """One finished trial."""
+
+    experiment: str
+    controls: dict[str, Any]
+    seed: int
+    settings: dict[str, dict[str, Any]]  # all of them, for each variant
+    numbers: dict[str, float]
+    figures: list[Figure]
+
+    @classmethod
+    def of(cls, trial: Trial) -> "Result":
+        controls, settings = json.loads(json.dumps([trial.chosen, trial.values]))  # tuples become lists
+        return cls(trial.setup.name, controls, trial.seed, settings, trial.numbers, trial.figures())
+
+
+@dataclass(frozen=True)
+class Record:
+    """What a student did in one step."""
+
+    answer: str | None = None
+    explanation: str | None = None
+    first: Result | None = None  # the trial that the prediction was about
+    latest: Result | None = None  # the last one with other controls or another seed
+    solved: Result | None = None  # the first that reached the goal
+    saw_solution: bool = False
+
+    def completes(self, step: Step) -> bool:
+        answered = not step.question or step.question.choice(self.answer) is not None
+        return answered and bool(self.first or not step.setup) and bool(self.explanation or not step.explanation)
+
+    @property
+    def results(self) -> dict[str, Result]:
+        return {name: result for name in _RESULTS if (result := getattr(self, name))}
+
+
+_RESULTS = "first", "latest", "solved"
+
+
+@dataclass
+class HandIn:
+    student: str = ""
+    records: dict[tuple[str, str], Record] = field(default_factory=dict)  # by lesson and step
+
+    def record(self, lesson: str, step: str) -> Record:
+        return self.records.get((lesson, step), Record())
+
+    def to_bytes(self) -> bytes:
+        steps = [{"lesson": lesson, "step": step, **vars(record)} for (lesson, step), record in self.records.items()]
+        document = {"format": FORMAT, "version": VERSION, "student": self.student, "steps": steps}
+        return json.dumps(document, default=vars, separators=(",", ":")).encode()
+
+    @classmethod
+    def from_bytes(cls, contents: bytes, name: str) -> "HandIn":
+        """`name` stands for the file in messages."""
+        try:
+            if len(contents) > MOST_BYTES:
+                raise LabError(f"it is larger than the limit, {MOST_BYTES // 2**20} MB.")
+            return _read(json.loads(contents, parse_float=_finite, parse_constant=_finite))
+        except LabError as error:
+            raise LabError(f"Cannot open {name}: {error}") from error
+        except (ValueError, RecursionError, OverflowError) as error:
+            raise LabError(f"Cannot open {name}: it is damaged, or not a hand-in ({str(error)[:80]}).") from error
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(value := float(text)):
+        raise ValueError(f"it holds {text[:20]}")
+    return value
+
+
+def _take(source: Any, key: str, *kinds: type, longest: int = LONGEST_TEXT) -> Any:
+    value = source.get(key) if isinstance(source, dict) else ...
+    if type(value) not in kinds or (isinstance(value, str | list | dict) and len(value) > longest):
+        raise LabError(f"it is damaged: {key[:40]!r} is missing, too long or of the wrong kind.")
+    return printable(value) if isinstance(value, str) else value
+
+
+def printable(text: str) -> str:
+    """Without the halves of characters that JSON can spell and no file can hold."""
+    return text.encode(errors="replace").decode()
+
+
+def _read(document: Any) -> HandIn:
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise LabError("it is not a hand-in.")
+    if (version := _take(document, "version", int)) > VERSION:
+        raise LabError(f"a newer LRBM Lab wrote it, in format version {version}, and this one reads up to {VERSION}.")
+    hand_in, none = HandIn(_take(document, "student", str, longest=LONGEST_NAME)), type(None)
+    for step in _take(document, "steps", list, longest=_MOST_STEPS):
+        hand_in.records[_take(step, "lesson", str), _take(step, "step", str)] = Record(
+            _take(step, "answer", str, none),
+            _take(step, "explanation", str, none),
+            *(_read_result(_take(step, name, dict, none)) for name in _RESULTS),
+            saw_solution=_take(step, "saw_solution", bool),
+        )
+    return hand_in
+
+
+def _read_result(source: dict[str, Any] | None) -> Result | None:
+    if source is None:
+        return None
+    kinds = str, dict, int, dict, dict, list
+    result = Result(*(_take(source, each.name, kind) for each, kind in zip(fields(Result), kinds, strict=True)))
+    for name in result.settings:
+        _take(result.settings, name, dict)
+    for name in result.numbers:
+        result.numbers[name] = float(_take(result.numbers, name, float, int))
+    for figure in result.figures:
+        _take(figure, "kind", str)
+    return result

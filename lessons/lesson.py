@@ -1,0 +1,59 @@
+"""A lesson, as its file describes it."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from lrbm.lessons.prose import Prose
+from lrbm.lessons.setups import Setup
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    source: str  # its Markdown, by which a hand-in names it
+    text: Prose
+    right: bool
+    feedback: Prose
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    source: str
+    text: Prose
+    choices: tuple[Choice, ...]
+
+    def choice(self, source: str | None) -> Choice | None:
+        return next((choice for choice in self.choices if choice.source == source), None)
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    """A question for the student's own words."""
+
+    source: str
+    text: Prose
+    model_answer: Prose
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    name: str
+    title: str
+    text: Prose
+    question: Question | None = None
+    setup: Setup | None = None
+    result: Prose = field(default_factory=list)
+    challenge: Prose = field(default_factory=list)
+    explanation: Explanation | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    name: str
+    path: Path
+    title: str
+    summary: Prose
+    minutes: int | None
+    steps: tuple[Step, ...]
+
+    def step(self, name: str) -> Step | None:
+        return next((step for step in self.steps if step.name == name), None)

@@ -1,0 +1,95 @@
+"""Markdown as a tree of plain data. The page builds elements from it, so no text of a lesson ever runs as HTML.
+
+A node is text, or [tag, child, …]. The tags `math`, `formula` (set on a line of its own) and `number` hold one text;
+`term` and `a` hold a glossary entry's name or an address, and then their children.
+"""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import Any, TypeAlias
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from mdit_py_plugins.front_matter import front_matter_plugin
+
+from lrbm.lessons.mistakes import Mistake, known, on_line
+
+Prose: TypeAlias = list[Any]
+
+_PARSER = (
+    MarkdownIt("commonmark", {"html": False})
+    .enable("table")
+    .use(front_matter_plugin)
+    .use(dollarmath_plugin, allow_labels=False, allow_digits=False, double_inline=True)
+)
+_TAGS = {"p", "ul", "ol", "li", "blockquote", "em", "strong", "table", "thead", "tbody", "tr", "th", "td", "hr"}
+_LEAVES = {
+    "math_inline": "math",
+    "math_inline_double": "formula",
+    "math_block": "formula",
+    "code_inline": "code",
+    "code_block": "pre",
+    "fence": "pre",
+}
+_NUMBER = re.compile(r"\{\{\s*([^{}]*?)\s*\}\}")
+
+
+def blocks(text: str) -> list[SyntaxTreeNode]:
+    return SyntaxTreeNode(_PARSER.parse(text)).children
+
+
+def line_of(node: SyntaxTreeNode) -> int:
+    while not node.map and node.parent:
+        node = node.parent
+    return node.map[0] + 1 if node.map else 1
+
+
+def source(node: SyntaxTreeNode) -> str:
+    """The Markdown of a heading or a paragraph, on one line."""
+    return " ".join(" ".join(each.content for each in node.walk() if each.type == "inline").split())
+
+
+def prose(nodes: Iterable[SyntaxTreeNode], numbers: Collection[str] | None = None) -> Prose:
+    """`numbers` are those that the text may quote as {{name}}."""
+    return [converted for node in nodes for converted in _converted(node, numbers)]
+
+
+def _converted(node: SyntaxTreeNode, numbers: Collection[str] | None) -> Iterator[Any]:
+    if node.type == "text":
+        yield from _with_numbers(node, numbers)
+    elif node.type in ("softbreak", "hardbreak"):
+        yield " "
+    elif node.type in _LEAVES:
+        yield [_LEAVES[node.type], node.content.strip()]
+    elif node.type == "image":
+        raise Mistake(line_of(node), "A lesson cannot hold a picture file: its figures come from experiments.")
+    elif node.type == "link" and re.match(r"https?://|\?", address := str(node.attrs["href"])):
+        yield ["a", address, *prose(node.children, numbers)]
+    elif node.type == "heading" or node.tag in _TAGS:
+        yield [node.tag if node.tag in _TAGS else "h4", *prose(node.children, numbers)]
+    else:
+        yield from prose(node.children, numbers)
+
+
+def _with_numbers(node: SyntaxTreeNode, numbers: Collection[str] | None) -> Iterator[Any]:
+    for at, piece in enumerate(_NUMBER.split(node.content)):
+        if at % 2 == 0:
+            yield from [piece] if piece else []
+        elif numbers is None:
+            raise Mistake(line_of(node), f"{{{{{piece}}}}} can only be quoted after an experiment has run.")
+        else:
+            with on_line(line_of(node)):
+                yield ["number", known("number", piece.lower(), numbers)]
+
+
+def filled(nodes: Prose, texts: Mapping[str, str]) -> Prose:
+    """With each number's name replaced by its text."""
+    return [
+        node
+        if isinstance(node, str)
+        else ["number", texts.get(node[1], "?")]
+        if node[0] == "number"
+        else [node[0], *filled(node[1:], texts)]
+        for node in nodes
+    ]

@@ -1,0 +1,157 @@
+"""A class's hand-ins, marked against the lessons, with their experiments run again."""
+
+import csv
+import io
+import json
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from lrbm.engine.errors import LabError
+from lrbm.engine.jobs import Job, part
+from lrbm.lessons.course import Course
+from lrbm.lessons.handin import MOST_BYTES, HandIn, Record, Result, printable
+from lrbm.lessons.lesson import Step
+from lrbm.lessons.setups import MOST_SEED, Setup
+from lrbm.lessons.trial import Trial
+
+# From the best to the worst.
+VERDICTS = SAME, WITHIN_CHANCE, CHANGED, DIFFERS = "same", "within chance", "lesson changed", "differs"
+_OTHER_SEEDS = 5
+# Six runs estimate the spread; Student's t with five degrees of freedom passes 7 about once in a thousand.
+_SPREADS = 7 * math.sqrt(1 + 1 / (1 + _OTHER_SEEDS))
+_COLUMNS = "student file lesson step question answer right explanation goal seed controls replay".split()
+
+
+@dataclass(frozen=True, eq=False)
+class Marked:
+    lesson: str
+    name: str
+    step: Step | None  # None if the course has no such step
+    record: Record
+    verdicts: dict[str, str]  # for each of the record's results
+
+    @property
+    def right(self) -> bool | None:
+        choice = self.step.question.choice(self.record.answer) if self.step and self.step.question else None
+        return choice.right if choice else None
+
+    @property
+    def goal(self) -> str:
+        goal, solved = self.step.setup.goal if self.step and self.step.setup else None, self.record.solved
+        if not goal:
+            return ""
+        if not (solved and self.verdicts["solved"] in (SAME, WITHIN_CHANCE) and goal.holds(solved.numbers)):
+            return "not reached"
+        return "solution shown" if self.record.saw_solution else "reached"
+
+    @property
+    def verdict(self) -> str:
+        return max(self.verdicts.values(), key=VERDICTS.index, default="" if self.step else CHANGED)
+
+
+@dataclass(frozen=True, eq=False)
+class Student:
+    name: str
+    file: str
+    steps: list[Marked]
+
+
+def read_folder(folder: Path, ignored: tuple[Path, ...] = ()) -> tuple[dict[str, HandIn], list[str]]:
+    """The hand-ins in a folder and its subfolders, by file name, and why each other file was skipped."""
+    if not folder.exists():
+        raise LabError(f"There is no folder {folder}.")
+    hand_ins, skipped = {}, []
+    for path in sorted(folder.rglob("*")) if folder.is_dir() else [folder]:
+        parts = path.relative_to(folder).parts or (path.name,)
+        if not path.is_file() or path.resolve() in ignored or any(each.startswith((".", "__MACOSX")) for each in parts):
+            continue
+        name = printable("/".join(parts))
+        try:
+            with path.open("rb") as file:
+                hand_ins[name] = HandIn.from_bytes(file.read(MOST_BYTES + 1), name)
+        except OSError as error:
+            skipped.append(f"Cannot open {name}: {error.strerror}.")
+        except LabError as error:
+            skipped.append(str(error))
+    return hand_ins, skipped
+
+
+def marking(hand_ins: dict[str, HandIn], course: Course) -> Job[list[Student]]:
+    students = {file: Student(hand_in.student or file, file, []) for file, hand_in in hand_ins.items()}
+    order = [(lesson.name, step.name) for lesson in course.lessons.values() for step in lesson.steps]
+    # Step by step, so that what the class has in common is still in the cache.
+    places = list(dict.fromkeys([*order, *(place for hand_in in hand_ins.values() for place in hand_in.records)]))
+    for at, (lesson, name) in enumerate(places):
+        step = course.lessons[lesson].step(name) if lesson in course.lessons else None
+        for file, hand_in in hand_ins.items():
+            if record := hand_in.records.get((lesson, name)):
+                verdicts = {}
+                for which, result in record.results.items():
+                    job = _verdict(step.setup if step else None, result)
+                    verdicts[which] = yield from part(job, at / len(places), at / len(places))
+                students[file].steps.append(Marked(lesson, name, step, record, verdicts))
+    return list(students.values())
+
+
+def _verdict(setup: Setup | None, result: Result) -> Job[str]:
+    """Only the lesson says what runs. A hand-in supplies no more than a student could set on the page."""
+    try:
+        trial = Trial(setup, result.controls, result.seed) if setup and setup.name == result.experiment else None
+    except LabError:
+        trial = None
+    if not setup or not trial or not _same_settings(result, trial):
+        return CHANGED
+    try:
+        ours = (yield from trial.running()).numbers
+        if any(
+            name not in result.numbers for name in (*setup.shown_numbers, *(setup.goal.names if setup.goal else ()))
+        ):
+            return DIFFERS
+        theirs = {name: value for name, value in result.numbers.items() if name in ours}
+        if not (
+            off := [name for name in theirs if not math.isclose(theirs[name], ours[name], rel_tol=1e-4, abs_tol=1e-5)]
+        ):
+            return SAME
+        # Another processor rounds differently, one bit flips, and from there on the run is like one with another seed.
+        runs = [ours]
+        for other in range(1, 1 + _OTHER_SEEDS):
+            runs.append((yield from Trial(setup, result.controls, (result.seed + other) % MOST_SEED).running()).numbers)
+    except LabError:
+        return DIFFERS
+    samples = np.array([[run[name] for name in off] for run in runs])
+    gaps = np.abs([theirs[name] for name in off] - samples.mean(axis=0))
+    return WITHIN_CHANCE if (gaps <= _SPREADS * samples.std(axis=0, ddof=1)).all() else DIFFERS
+
+
+def _same_settings(result: Result, trial: Trial) -> bool:
+    """Settings that a later version adds do not count."""
+    now = json.loads(json.dumps(trial.values))
+    return now.keys() == result.settings.keys() and all(
+        now[variant].get(name, value) == value
+        for variant, then in result.settings.items()
+        for name, value in then.items()
+    )
+
+
+def as_csv(students: list[Student]) -> bytes:
+    """A row for each student and step."""
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(_COLUMNS)
+    for student in students:
+        for marked in student.steps:
+            step, record, last = marked.step, marked.record, marked.record.latest or marked.record.first
+            asked = " ".join(part.source for part in (step.question, step.explanation) if part) if step else ""
+            right = "" if marked.right is None else int(marked.right)
+            run = (last.seed, json.dumps(last.controls) if last.controls else "") if last else ("", "")
+            cells = student.name, student.file, marked.lesson, marked.name, asked, record.answer, right
+            writer.writerow(map(_as_text, (*cells, record.explanation, marked.goal, *run, marked.verdict)))
+    return text.getvalue().encode("utf-8-sig")
+
+
+def _as_text(cell: object) -> object:
+    """A spreadsheet would run text that starts like a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell

@@ -1,0 +1,74 @@
+"""One run of a step's experiment, with each of its variants. Identical runs are computed once, for everybody."""
+
+from functools import partial
+from typing import Any
+
+from lrbm.engine.errors import LabError
+from lrbm.engine.jobs import Job, part
+from lrbm.lessons.experiment import Board, Values
+from lrbm.lessons.figures import Figure
+from lrbm.lessons.setups import MOST_SEED, Setup, Variant
+from lrbm.lessons.sharing import Computation, Shared
+
+Film = tuple[tuple[float, Figure], ...]
+
+# The course's boards hold under 100 kB each.
+_BOARDS: Shared[Board] = Shared(256)
+
+
+class Trial:
+    def __init__(self, setup: Setup, chosen: Values, seed: int) -> None:
+        if not 0 <= seed <= MOST_SEED:
+            raise LabError(f"seed must be from 0 to {MOST_SEED:,}, not {seed}.")
+        self.setup, self.chosen, self.seed = setup, setup.chosen(chosen), seed if setup.seeded else 0
+        self.values = {variant.name: setup.values(variant, self.chosen) for variant in setup.variants}
+        self._computations = [self._shared(values) for values in self.values.values()]
+
+    def _shared(self, values: Values) -> Computation[Board]:
+        key = self.setup.name, self.seed, *sorted(values.items())
+        return _BOARDS.get(key, Board(), partial(self.setup.experiment.run, values, self.seed))
+
+    def running(self) -> Job["Trial"]:
+        count = len(self._computations)
+        for at, computation in enumerate(self._computations):
+            yield from part(computation.following(), at / count, (at + 1) / count)
+        return self
+
+    @property
+    def numbers(self) -> dict[str, float]:
+        return {
+            variant.qualified(name): value for variant, board in self._boards for name, value in board.numbers.items()
+        }
+
+    @property
+    def _boards(self) -> list[tuple[Variant, Board]]:
+        return [(variant, each.work) for variant, each in zip(self.setup.variants, self._computations, strict=True)]
+
+    def films(self, views: tuple[str, ...]) -> list[Film]:
+        """What those views show so far. The variants' curves share one chart, and other figures stand in a row."""
+        films: list[Film] = []
+        for view in views:
+            each = [(variant.label, film) for variant, board in self._boards if (film := board.films.get(view))]
+            if len(self._computations) == 1 or not each:
+                films += [film for _, film in each]
+            elif each[0][1][-1][1]["kind"] == "curves":
+                films.append(((0, _overlaid([(label, film[-1][1]) for label, film in each])),))
+            elif len(each) > 1 and all(film == each[0][1] for _, film in each[1:]):
+                films.append(each[0][1])
+            else:
+                films += [tuple((at, figure | {"variant": label}) for at, figure in film) for label, film in each]
+        return films
+
+    def figures(self) -> list[Figure]:
+        """The step's views at the end."""
+        return [film[-1][1] for film in self.films(self.setup.views)]
+
+
+def _overlaid(charts: list[tuple[str, Figure]]) -> Figure:
+    lines: list[dict[str, Any]] = [
+        line | {"label": f"{label} {line['label']}".strip()}
+        for label, chart in charts
+        for line in chart["lines"]
+        if not line["guide"]
+    ]
+    return charts[0][1] | {"lines": lines + [line for line in charts[0][1]["lines"] if line["guide"]]}

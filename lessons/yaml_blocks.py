@@ -1,0 +1,73 @@
+"""The YAML in a lesson. Every value is taken as text, with its line, so `no`, `0011` and `1e-3` stay as typed."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+
+from lrbm.lessons.mistakes import Mistake, known, on_line
+
+_DEEPEST = 2
+
+
+@dataclass(frozen=True)
+class Entry:
+    node: yaml.Node
+    first_line: int  # of the block, in the file
+    name: str  # for messages
+
+    @classmethod
+    def read(cls, text: str, first_line: int, name: str) -> "Entry":
+        text = text.replace("\N{NO-BREAK SPACE}", " ").expandtabs(4)
+        try:
+            node = yaml.compose(text, yaml.BaseLoader) or yaml.compose("{}", yaml.BaseLoader)
+        except yaml.MarkedYAMLError as error:
+            mark = error.context_mark if "flow" in str(error.context) else error.problem_mark
+            problem = f"{name.capitalize()} is not valid YAML: {error.problem}."
+            raise Mistake(first_line + (mark.line if mark else 0), problem) from error
+        except (yaml.YAMLError, RecursionError) as error:
+            raise Mistake(first_line, f"{name.capitalize()} is not valid YAML.") from error
+        return cls(node, first_line, name)
+
+    @property
+    def line(self) -> int:
+        return self.first_line + self.node.start_mark.line
+
+    @property
+    def is_mapping(self) -> bool:
+        return isinstance(self.node, yaml.MappingNode)
+
+    def text(self) -> str:
+        if not isinstance(self.node, yaml.ScalarNode):
+            raise Mistake(self.line, f"{self.name} takes one value. Put text that has a colon or brackets in quotes.")
+        return self.node.value.strip()
+
+    def items(self) -> list["Entry"]:
+        """A list's entries. A single value is a list of one."""
+        if isinstance(self.node, yaml.SequenceNode):
+            return [Entry(node, self.first_line, self.name) for node in self.node.value]
+        return [self] if self.node.value else []
+
+    def words(self) -> list[str]:
+        return [word for item in self.items() for word in item.text().lower().replace(",", " ").split()]
+
+    def mapping(self, allowed: Iterable[str] | None = None, kind: str = "key") -> dict[str, "Entry"]:
+        if not self.is_mapping and self.node.value:
+            raise Mistake(self.line, f"{self.name} takes lines such as `name: value`, with a space after the colon.")
+        entries: dict[str, Entry] = {}
+        for key, node in self.node.value:
+            heading = Entry(key, self.first_line, "A name")
+            name = heading.text().lower().replace("-", "_").replace(" ", "_")
+            with on_line(heading.line):
+                known(kind, name, [name] if allowed is None else allowed)
+            if name in entries:
+                raise Mistake(heading.line, f"{name} is given twice.")
+            entries[name] = Entry(node, self.first_line, name)
+        return entries
+
+    def value(self, depth: int = 0) -> Any:
+        """Text, or lists of it."""
+        if isinstance(self.node, yaml.SequenceNode) and depth < _DEEPEST:
+            return [item.value(depth + 1) for item in self.items()]
+        return self.text().replace("−", "-")

@@ -1,0 +1,64 @@
+"""The lecturer's tools: checking lessons, and marking hand-ins."""
+
+from pathlib import Path
+from typing import Any
+
+from lrbm._checks import PathLike, whole_number
+from lrbm._progress import with_progress
+from lrbm.engine.archive import replacing
+from lrbm.engine.errors import LabError
+
+# The course is imported where it is used, since `import lrbm` should not wait for it.
+
+_MOST_SEEDS = 100
+
+
+def check_lessons(folder: PathLike | None = None, *, seeds: int = 3, progress: bool = False) -> list[dict[str, Any]]:
+    """Run the experiments of the lessons in `folder`, or of the built-in course, and test their claims.
+
+    Each lesson gives its `name`, its number of `claims`, whether it `passed`, and its `failures` as lines of text.
+    """
+    from lrbm.lessons.checking import checking, count_claims
+    from lrbm.lessons.course import BUILT_IN, load_course
+    from lrbm.lessons.reader import name_of
+
+    chosen = range(whole_number("seeds", seeds, 1, _MOST_SEEDS))
+    course = load_course(BUILT_IN if folder is None else Path(folder))
+    if not course.lessons and not course.broken:
+        raise LabError(f"There is no lesson in {folder}: a lesson is a file whose name ends in .md.")
+    found = [(name_of(broken.path), 0, [str(broken)]) for broken in course.broken]
+    for name, lesson in course.lessons.items():
+        found.append((name, count_claims(lesson), with_progress(checking(lesson, chosen), name, progress)))
+    return [
+        {"name": name, "claims": claims, "passed": not failed, "failures": failed} for name, claims, failed in found
+    ]
+
+
+def replay_hand_ins(
+    folder: PathLike, out: PathLike, *, lessons: PathLike | None = None, progress: bool = False
+) -> dict[str, Any]:
+    """Mark the hand-ins in `folder`, run their experiments again, and write report.html and results.csv to `out`.
+
+    `lessons` is the folder of your own lessons, if the class had any.
+    """
+    from lrbm.app.pages.learn_report import as_html, summary
+    from lrbm.lessons.course import BUILT_IN, load_course
+    from lrbm.lessons.replay import as_csv, marking, read_folder
+
+    course = load_course(BUILT_IN, *([] if lessons is None else [Path(lessons)]))
+    report, table = Path(out, "report.html"), Path(out, "results.csv")
+    hand_ins, skipped = read_folder(Path(folder), (report.resolve(), table.resolve()))
+    if not hand_ins:
+        raise LabError(f"There is no hand-in in {folder}. {' '.join(skipped[:3])}".strip())
+    try:
+        Path(out).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise LabError(f"Cannot write to {out}: {error.strerror}.") from error
+    students, skipped = (
+        with_progress(marking(hand_ins, course), "Replaying", progress),
+        skipped + list(map(str, course.broken)),
+    )
+    for path, contents in ((report, as_html(students, course, skipped).encode()), (table, as_csv(students))):
+        with replacing(path) as file:
+            file.write(contents)
+    return {"students": list(map(summary, students)), "skipped": skipped, "report": str(report), "csv": str(table)}
