@@ -28,7 +28,7 @@ def _digest(data: Dataset) -> str:
     if data not in _digests:
         digest = hashlib.sha256(repr((data.name, data.classes, data.shape)).encode())
         for values in _arrays(data).values():
-            digest.update(np.ascontiguousarray(values))
+            digest.update(np.ascontiguousarray(values).data)
         _digests[data] = digest.hexdigest()[:16]
     return _digests[data]
 

@@ -15,24 +15,24 @@ from lrbm.app.frames import to_json
 from lrbm.app.lab import Lab
 from lrbm.app.options import Options
 
-_WEB = Path(__file__).parent / "web"
+WEB = Path(__file__).parent / "web"
 _starting = threading.Lock()
 
 
 @cache
 def _template() -> tuple[Any, dict[str, str]]:
-    sources = {path.relative_to(_WEB).as_posix(): path.read_text("utf-8") for path in sorted(_WEB.rglob("*.js"))}
+    sources = {path.relative_to(WEB).as_posix(): path.read_text("utf-8") for path in sorted(WEB.rglob("*.js"))}
     sources["facts.js"] = f"export const facts = {to_json(facts())}"
     imports = {
         f"lab/{name}": "data:text/javascript;base64," + b64encode(f"{text}\n//# sourceURL=lab/{name}".encode()).decode()
         for name, text in sources.items()
     }
-    sheets = sorted(_WEB.rglob("*.css"), key=lambda path: (len(path.parts), path))
+    sheets = sorted(WEB.rglob("*.css"), key=lambda path: (len(path.parts), path))
     variables = {
         "lab_imports": to_json({"imports": imports}),
         "lab_styles": "\n".join(path.read_text("utf-8") for path in sheets),
     }
-    return parse_template((_WEB / "index.html").read_text("utf-8")), variables
+    return parse_template((WEB / "index.html").read_text("utf-8")), variables
 
 
 @cache

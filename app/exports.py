@@ -23,7 +23,7 @@ _STEPS_A_PICTURE = 8
 def curves_csv(history: History) -> bytes:
     """A row for each point, and one for each marked change."""
     text = io.StringIO()
-    rows = [(*point, "") for point in history.points]
+    rows: list[tuple[Any, ...]] = [(*point, "") for point in history.points]
     # The text of a mark can come from a file, and a spreadsheet must not take it for a formula.
     rows += [(mark.update, *[""] * (len(Point._fields) - 1), f"set {mark.text}") for mark in history.marks]
     csv.writer(text).writerows([(*Point._fields, "change"), *sorted(rows, key=lambda row: row[0])])

@@ -72,14 +72,14 @@ class Task:
     """One job at a time, for a part's `work` to advance."""
 
     def __init__(self) -> None:
-        self.cancel()
+        self._job: Job[Any] | None = None
+        self.progress: float | None = None  # None while there is no job
 
     def start(self, job: Job[Any], then: Callable[[Any], object] = lambda result: None) -> None:
         self._job, self._then, self.progress = job, then, 0.0
 
     def cancel(self) -> None:
-        self._job: Job[Any] | None = None
-        self.progress: float | None = None  # None while there is no job
+        self._job = self.progress = None
 
     def work(self) -> bool:
         if (job := self._job) is None:

@@ -154,4 +154,7 @@ class Pool:
         seat = min(workers, key=lambda seat: seat.used)
         # Time spent idle is not saved up.
         self._least_used = seat.used = max(seat.used, self._least_used)
-        return (seat, seat.chores.popleft() if seat.chores else seat.visitor.work), 0 if others_wait else math.inf
+        return (
+            seat,
+            seat.chores.popleft() if seat.chores else seat.visitor.work_a_turn,
+        ), 0 if others_wait else math.inf

@@ -10,7 +10,7 @@ from dataclasses import replace
 from bokeh.io import curdoc
 from panel.io.server import get_server
 
-from lrbm.app.document import fill_document
+from lrbm.app.document import WEB, fill_document
 from lrbm.app.lab import Lab
 from lrbm.app.options import Options
 from lrbm.engine.errors import LabError
@@ -52,6 +52,7 @@ def serve(
             prefix=prefix,
             location=False,
             basic_auth=password,
+            login_template=str(WEB / "login.html"),
             cookie_secret=secrets.token_urlsafe(32) if password else None,
             keep_alive_milliseconds=15_000,
             websocket_max_message_size=2 * 2**20,

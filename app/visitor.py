@@ -108,8 +108,7 @@ class Visitor(Part):
                 self._send_frame(tab)
         self.may_have_work = True
 
-    def work(self) -> None:
-        """One slice of background work."""
+    def work_a_turn(self) -> None:
         watching, deadline = self.tab and self.tab.watching, time.monotonic() + _SLICE
         pages = [
             page for name, page in self._pages.items() if page.works_unseen or (watching and name == self._current)

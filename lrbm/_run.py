@@ -10,7 +10,8 @@ from lrbm._progress import with_progress
 from lrbm.engine import energy, projection
 from lrbm.engine.archive import replacing
 from lrbm.engine.blueprint import padding
-from lrbm.engine.data import DataSource, load_data
+from lrbm.engine.data import Data, DataSource, load_data
+from lrbm.engine.data.collection import data_of
 from lrbm.engine.errors import LabError
 from lrbm.engine.fantasies import fantasies
 from lrbm.engine.history import Point
@@ -41,6 +42,11 @@ class Run:
     def settings(self) -> dict[str, Any]:
         """A copy of the settings."""
         return self._engine.settings.values()
+
+    @property
+    def data(self) -> Data:
+        """The images that it trains on, with their split."""
+        return data_of(self._engine.data)
 
     @property
     def update(self) -> int:

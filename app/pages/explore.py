@@ -160,7 +160,12 @@ class Explore(Page):
         pixels, units = layer.visible.grid.size, layer.hidden.grid.size
         return {
             "settings": state.settings.values(),
-            "source": {"preset": bench.journal.preset, "data": state.data.name, "own": not state.data.is_built_in},
+            "source": {
+                "preset": bench.journal.preset,
+                "data": state.data.name,
+                "own": not state.data.is_built_in,
+                "untouched": bench.journal.origin == "pretrained" and not bench.journal.entries,
+            },
             "size": {
                 "parameters": state.parameter_count,
                 "dense": pixels * units + pixels + units,

@@ -18,7 +18,7 @@ _FLOOR = 1e-6  # float32 resolves little less
 def iterates(backend: Backend, side: Side, units: Activity, damping: float, count: int) -> np.ndarray:
     """The first lane's probabilities before, and after each of `count` iterations: (count + 1, units)."""
     assert side.neighbours
-    current, following = units.probability, units.previous
+    current, following = units.probability, np.empty_like(units.probability)
     found = [current[..., 0].flatten()]
     for _ in range(count):
         backend.mean_field_step(side.neighbours, side.laterals, units.field, current, damping, following)

@@ -1,5 +1,5 @@
 // Images from `pictures()` in app/encoding.py, as a grid of canvases that fills the box it is given.
-import {el, fill, fixed, fromBase64} from "lab/dom.js"
+import {el, fill, fromBase64} from "lab/dom.js"
 import {isDark} from "lab/theme.js"
 
 // Blue and red, which stay apart under the common colour blindnesses, around the background's colour.
@@ -108,4 +108,4 @@ export function outline(element, tile, box, [height, width]) {
 /** The legend of a picture: off to on, or with a limit the signed scale. */
 export const scale = (limit = null) => limit == null
   ? el("span.scale", "off", el("i.grey"), "on")
-  : el("span.scale", fixed(-limit, limit < 0.1 ? 3 : 2), el("i.signed"), `+${fixed(limit, limit < 0.1 ? 3 : 2)}`)
+  : el("span.scale", `−${Number(limit.toPrecision(2))}`, el("i.signed"), `+${Number(limit.toPrecision(2))}`)

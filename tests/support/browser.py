@@ -11,7 +11,7 @@ from urllib.parse import urlencode, urlsplit
 
 from playwright.sync_api import expect
 
-PATIENCE = 90_000  # milliseconds: the first page waits for the kernels to compile
+PATIENCE = int(os.environ.get("LRBM_TEST_PATIENCE_MS", 90_000))  # the first page waits for the kernels to compile
 expect.set_options(timeout=PATIENCE)
 
 

@@ -14,12 +14,12 @@ const NOTES = {
   lateral_radius: (r, {model}) => r < 2 ? "no lateral connections" : `${model === "srbm" ? "pixels talk" : "and talks"} to ${square(r)} neighbours`,
   damping: () => "share of the old state that is kept",
   iterations: () => "of mean field, in each inference",
-  learning_rate: (_, {schedule}) => schedule === "linear" ? "falls to 0 over the run" : "stays the same",
+  learning_rate: (_, {schedule}) => schedule === "constant" ? "stays the same" : "falls to 0 over the run",
   gibbs_steps: (_, {algorithm}) => algorithm === "pcd" ? "persistent chains (PCD)" : "chains restart at the data (CD)",
 }
 
 function sourceControls() {
-  const preset = select({label: "Preset", note: ""}, facts.presets, (name) => send("page", "preset", {name}))
+  const preset = select({label: "Preset", note: ""}, facts.presets, (name) => name && send("page", "preset", {name}))
   const data = select({label: "Data", note: ""}, {}, (name) => (
     name in facts.data ? send("page", "data", {name}) : send("page", "tool", {name: "own_data"})
   ))
@@ -27,7 +27,10 @@ function sourceControls() {
     data.offer({...facts.data, ...source.own && {[UPLOADED]: source.data}, own: "Your own images…"})
     data.set(null)
     data.set(source.own ? UPLOADED : source.data)
-    preset.set(source.preset)
+    // Its own entry lets the person choose the untouched preset again.
+    preset.offer({...!source.untouched && {"": `Yours: ${facts.presets[source.preset]}`}, ...facts.presets})
+    preset.set(null)
+    preset.set(source.untouched ? source.preset : "")
   })
   return el(".sources", preset, data)
 }

@@ -9,8 +9,8 @@ function timeline() {
   const ticks = el(".ticks"), status = el("span.position")
   let pending = 0
   function show() {
-    const {progress: {update, planned, backend}, stops = []} = current("page")
-    fill(status, "update ", el("strong", whole(update)), ` of ${whole(planned)} · ${backend.toUpperCase()}`)
+    const {progress: {update, planned, backend}, stops = [], settings} = current("page")
+    fill(status, "update ", el("strong", whole(update)), ` of ${whole(planned)} · seed ${settings?.seed} · ${backend.toUpperCase()}`)
     const end = Math.max(planned, ...stops, 1)
     fill(ticks, stops.map((stop) => el("i", {style: `left: ${100 * stop / end}%`})))
     input.style.setProperty("--share", `${100 * update / end}%`)
@@ -36,11 +36,11 @@ function timeline() {
 function layerPicker() {
   const box = el(".layers")
   watch("focus", ({layers, depth}) => {
-    if (box.firstChild?.children.length !== layers) {
-      const names = Object.fromEntries(Array.from({length: layers}, (_, index) => [index + 1, `Layer ${index + 1}`]))
-      fill(box, segmented("Layer", names, (value) => send("focus", "depth", {depth: Number(value)})))
+    if (box.lastChild?.children.length !== layers) {
+      const names = Object.fromEntries(Array.from({length: layers}, (_, index) => [index + 1, `${index + 1}`]))
+      fill(box, "Layer ", segmented("Layer", names, (value) => send("focus", "depth", {depth: Number(value)})))
     }
-    box.firstChild.set(depth)
+    box.lastChild.set(depth)
     box.hidden = layers < 2
   })
   return box

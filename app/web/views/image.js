@@ -7,12 +7,12 @@ import {current, send, sendLatest, watch} from "lab/wire.js"
 
 const MOVES = {ArrowLeft: [0, 0, -1], ArrowRight: [0, 0, 1], ArrowUp: [0, -1, 0], ArrowDown: [0, 1, 0], PageUp: [-1, 0, 0], PageDown: [1, 0, 0]}
 
-function equation({place, terms, probability, pooled, depth}) {
+function equation({grid, place, terms, probability, pooled, depth}) {
   const sum = Object.values(terms).reduce((a, b) => a + b), sigmoid = 1 / (1 + Math.exp(-sum))
   const row = (name, value) => el(".term", el("span", name), el("span", value))
   const isSettled = Math.abs(sigmoid - probability) < 0.015
   return [
-    el("strong", `Unit (${place.join(", ")})`),
+    el("strong", grid[1] * grid[2] > 1 ? `Unit (${place.join(", ")})` : `Unit ${place[0]}`),
     row(depth > 1 ? "layer below" : "image", signed(terms.input)),
     "neighbours" in terms && row("neighbours", signed(terms.neighbours)),
     row("bias", signed(terms.bias)),

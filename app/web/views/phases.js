@@ -27,7 +27,9 @@ function story({stage, iteration, gibbs, persistent, batch, rate, step, steps}) 
 }
 
 function caption(name, {iterations, values, largest}) {
-  if (name === "change") return `positive − negative = net; at most ${largest.map((value) => fixed(value, 3)).join(", ")}`
+  if (name === "change") {
+    return ["positive", "− negative", "= net"].map((term, index) => el("span", term, el("br"), `±${fixed(largest[index], 3)}`))
+  }
   if (!name.endsWith("hidden")) return `${fixed(values.at(-1), 0)} units on`
   const steps = iterations.at(-1) ? `iterations ${iterations[0]} to ${iterations.at(-1)}; ` : ""
   return `${steps}selected unit ${values.map((value) => fixed(value)).join(" → ")}`
@@ -36,7 +38,7 @@ function caption(name, {iterations, values, largest}) {
 /** Hidden until a phase is stepped. */
 export function phasesCard(part = "phases") {
   const stages = Object.entries(STAGES).map(([name, title], index) => {
-    const images = pictures({label: title}), note = el("p.note")
+    const images = pictures({label: title, gap: name === "change" ? 12 : 3, columns: name === "change" ? 3 : null}), note = el("p.note")
     return {name, images, note, item: el(`li.${name}`, el("h3", `${index + 1}. ${title}`), images, note)}
   })
   const close = button("Back to the charts", () => send(part, "close"))

@@ -7,7 +7,7 @@ import {watchValue} from "lab/wire.js"
 const VERDICTS = {
   settles: ["settles", "The residual, the largest |σ(input) − h|, falls to 0."],
   oscillates: ["oscillates", "Units flip back and forth together: raise the damping α."],
-  creeps: ["is slow", "The residual, the largest |σ(input) − h|, hardly falls."],
+  creeps: ["settles slowly", "No oscillation, but the residual |σ(input) − h| lingers."],
 }
 
 export function settlingCard(part = "settling") {

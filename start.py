@@ -1,0 +1,73 @@
+"""Runs LRBM Lab from a checkout with nothing but Python. It sets up `.venv` by itself.
+
+python start.py serve [options]    the lab; any other `lrbm` command works too
+python start.py test [options]     ruff, mypy and all tests; with options, only pytest with those
+"""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+ENVIRONMENT = ROOT / ".venv"
+PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
+def run(*arguments: str) -> None:
+    if status := subprocess.call([PYTHON, *arguments], cwd=ROOT):
+        sys.exit(status)
+
+
+def install(extras: str) -> None:
+    """Only when pyproject.toml has changed, or the checkout has moved."""
+    if not PYTHON.exists():
+        venv.create(ENVIRONMENT, with_pip=True, clear=True)
+    stamp = ENVIRONMENT / f"installed{extras}"
+    digest = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
+    if not stamp.exists() or stamp.read_text() != digest:
+        print(f"Installing into {ENVIRONMENT}, which takes a minute or two…", file=sys.stderr, flush=True)
+        run("-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--editable", f".{extras}")
+        stamp.write_text(digest)
+
+
+def install_chromium() -> None:
+    if any(map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))):
+        return
+    if subprocess.call([PYTHON, "-m", "playwright", "install", "chromium"]) == 0:
+        return
+    # Where Playwright's own download is out of reach, the system's packages may not be.
+    if not (shutil.which("apt-get") and os.geteuid() == 0):
+        sys.exit("Chromium could not be downloaded. Install it, so that `chromium` is on the PATH.")
+    subprocess.check_call(["apt-get", "update", "-qq"])
+    subprocess.check_call(["apt-get", "install", "-y", "-qq", "--no-install-recommends", "chromium"])
+
+
+def test(options: list[str]) -> None:
+    install("[test,dask,cuda]" if sys.platform == "linux" else "[test,dask]")
+    install_chromium()
+    if not options:
+        run("-m", "ruff", "check", ".")
+        run("-m", "ruff", "format", "--check", ".")
+        run("tools/check_types.py")
+    run("-m", "pytest", *(options or ["-n", "auto", "--maxprocesses", "4", "--dist", "loadfile"]))
+
+
+def main(arguments: list[str]) -> int:
+    if sys.version_info < (3, 11):  # noqa: UP036 (this script is what meets an old Python)
+        sys.exit("LRBM Lab needs Python 3.11 or newer.")
+    if arguments[:1] == ["test"]:
+        test(arguments[1:])
+        return 0
+    install("")
+    command = [str(PYTHON), "-m", "lrbm", *(arguments or ["serve", "--show"])]
+    if os.name == "posix":
+        os.execv(PYTHON, command)  # so that Ctrl-C and other signals reach it
+    return subprocess.call(command)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
