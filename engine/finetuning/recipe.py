@@ -74,5 +74,7 @@ DECLARED: dict[str, Any] = {name: Recipe.param[name] for name in Recipe.param if
 
 def recipe_for(changes: Mapping[str, Any]) -> Recipe:
     """The task's defaults with `changes`, which are checked and may be given as text."""
+    if str(changes.get("examples")).strip().lower() == "all":
+        changes = {**changes, "examples": None}
     given = {name: read_value(DECLARED, name, value) for name, value in changes.items()}
     return Recipe(**(_AUTOENCODER if given.get("task") == "autoencode" else {}) | given)

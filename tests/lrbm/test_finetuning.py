@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import lrbm
-from lrbm._finetuning import finetune, load_network
+from lrbm import finetune, load_network
 from lrbm.engine.data import built_in
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "network-v1.npz"

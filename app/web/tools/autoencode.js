@@ -1,0 +1,65 @@
+// The run unrolled into an autoencoder: reconstructions, the test images' codes, and what each code decodes to.
+import {card} from "lab/card.js"
+import {COLOURS, chart} from "lab/chart.js"
+import {button, el, fill, fixed} from "lab/dom.js"
+import {pictures, scale} from "lab/pictures.js"
+import {curveCard, finetuning} from "lab/tools/finetuning.js"
+import {send, watchValue} from "lab/wire.js"
+
+const CLASS_COLOURS = [...COLOURS.slice(0, 6), "#8c6d31", "#8e6bd8", "#a3b81c", "var(--text)"]
+
+function codesCard(part) {
+  const plot = chart("The two-number code of each test image")
+  // Ten colours are too many to tell apart for some eyes, so a class can be singled out.
+  const picker = el("select", {"aria-label": "Single out a class", onchange: () => draw()})
+  let groups = []
+  function draw() {
+    const isShown = (index) => picker.value === "" || picker.value === `${index}`
+    const series = groups.map((group, index) => (
+      isShown(index) ? {...group, kind: "points", colour: CLASS_COLOURS[index]} : {...group, name: null, kind: "points", colour: "var(--line)"}
+    ))
+    plot.draw({x: {label: "code unit 1"}, y: {label: "code unit 2"}, series: series.sort((a, b) => (a.name != null) - (b.name != null))})
+  }
+  watchValue(part, "codes", (codes) => {
+    if (codes.map(({name}) => name).join() !== groups.map(({name}) => name).join()) {
+      fill(picker, el("option", {value: ""}, "All classes"), codes.map(({name}, index) => el("option", {value: index}, name)))
+    }
+    picker.hidden = codes.length < 2
+    groups = codes
+    draw()
+  })
+  return card({name: "codes", title: "Codes", actions: [picker], hint: "A dot is a test image. The network never saw a label."}, plot)
+}
+
+function atlasCard(part) {
+  const images = pictures({label: "The decoded images of a grid of codes", gap: 2})
+  const view = card({name: "atlas", title: "What the codes stand for"}, images)
+  watchValue(part, "atlas", ({images: value, columns, x, y}) => {
+    images.columns = columns
+    images.draw(value)
+    fill(view.hint, `Decoded: unit 1 from ${fixed(x[0], 1)} to ${fixed(x[1], 1)} across, unit 2 from ${fixed(y[0], 1)} to ${fixed(y[1], 1)} upwards.`)
+  })
+  return view
+}
+
+function reconstructionsCard(part) {
+  const rows = Object.entries({originals: "Test images", reconstructions: "Their reconstructions"}).map(([name, label]) => {
+    const row = pictures({label, columns: 10})
+    watchValue(part, name, row.draw)
+    return row
+  })
+  return card({
+    name: "reconstructions", title: "Test images, and below each what its two numbers keep of it",
+    actions: [el("span.note", scale()), button("Next images", () => send(part, "next"))],
+  }, rows)
+}
+
+export function mount(body, part) {
+  const about = {
+    introduction: "The upward pass squeezes each image into two numbers, and a mirrored copy of the weights rebuilds it. "
+      + "Backpropagation tunes both halves. A stack makes a better code than one layer.",
+    describe: (error) => `Squared error ${fixed(error, 4)} a pixel`,
+  }
+  const curve = curveCard(part, "squared error a pixel")
+  fill(body, finetuning(part, about, el(".results", curve, codesCard(part), atlasCard(part), reconstructionsCard(part))))
+}

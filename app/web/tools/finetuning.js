@@ -1,0 +1,79 @@
+// What the tools Classify and Autoencode share: the recipe, Start and Cancel, and the error curve.
+import {card} from "lab/card.js"
+import {COLOURS, chart} from "lab/chart.js"
+import {settingControl} from "lab/controls.js"
+import {button, el, fill, progress, whole} from "lab/dom.js"
+import {send, watch} from "lab/wire.js"
+
+const NOTES = {
+  pretrained: "off: random weights",
+  updates: "of backpropagation",
+  examples: "images with a label",
+  frozen: "new layers only, at first",
+  learning_rate: "falls to 0",
+  dropout: "share of pixels blanked",
+}
+
+function recipeFields(part) {
+  const box = el(".recipe"), controls = {}
+  watch(part, ({declared, recipe}) => {
+    if (!declared || !recipe) return
+    for (const [name, about] of Object.entries(declared)) {
+      if (!controls[name]) {
+        box.append(controls[name] = settingControl({...about, note: NOTES[name]}, (value) => send(part, "set", {name, value})))
+        if (about.default == null) controls[name].input.placeholder = "all"
+      }
+      controls[name].set(recipe[name])
+    }
+  })
+  return box
+}
+
+function summary({result, progress: share, outdated}, describe) {
+  const {update, planned, from, parameters, score} = result
+  const stopped = share == null && update < planned ? `Cancelled: this is the network of update ${whole(update)}. ` : ""
+  return [
+    stopped,
+    score && [el("strong", describe(score.error)), ` on ${whole(score.images)} ${score.part} images. `],
+    el("span.note", `${whole(parameters)} parameters, from `, from == null ? "random weights." : `the run at update ${whole(from)}.`,
+      outdated && " The run has changed since: start again to use it."),
+  ]
+}
+
+/** The top of the dialog. `describe(error)` words a score. `results` stay hidden until there is a network. */
+export function finetuning(part, {introduction, describe}, results) {
+  const start = button("Start", () => send(part, "start"), {class: "primary"})
+  const save = button("Save network", () => send(part, "save"), {title: "Download it, for lrbm predict"})
+  const bar = progress("Fine-tuning", () => send(part, "cancel")), outcome = el("p.outcome")
+  results.hidden = true
+  watch(part, (shown, changed) => {
+    bar.set(shown.progress)
+    start.textContent = shown.result ? "Start again" : "Start"
+    save.hidden = results.hidden = !shown.result
+    if (shown.result && (changed.has("result") || changed.has("outdated") || shown.progress == null)) {
+      fill(outcome, summary(shown, describe))
+    }
+  })
+  return [el("p", introduction), recipeFields(part), el(".row.running", start, save, bar), outcome, results]
+}
+
+/** `label` names the error's axis, and `factor` turns an error into its unit. */
+export function curveCard(part, label, factor = 1) {
+  const plot = chart("The error on training and validation images")
+  // The error at update 0, that of random weights, would dwarf the rest.
+  const line = (curve, name, style) => ({x: curve.updates.slice(1), y: curve[name].slice(1).map((error) => error * factor), ...style})
+  const draw = ({curve, earlier, result}) => curve && result && plot.draw({
+    x: {label: "update", range: [0, Math.max(result.planned, earlier?.updates.at(-1) ?? 0)], whole: true},
+    y: {label, range: [0]}, empty: "The curve starts after the first updates.",
+    series: [
+      line(curve, "training", {name: "training", colour: COLOURS[0]}),
+      line(curve, "validation", {name: "validation", colour: COLOURS[1]}),
+      earlier && line(earlier, "validation", {
+        name: `last try, ${earlier.pretrained ? "pretrained" : "not pretrained"}`, colour: COLOURS[6], dashed: true,
+      }),
+    ].filter(Boolean),
+    marks: result.thaw ? [{x: result.thaw, text: "all layers learn"}] : [],
+  })
+  watch(part, (shown, changed) => ["curve", "earlier", "result"].some((name) => changed.has(name)) && draw(shown))
+  return card({name: "error-curve", title: "Error", hint: "Validation images are never learned from, so they show how well it generalises."}, plot)
+}
