@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -35,13 +36,18 @@ def install(tmp_path):
     return tmp_path
 
 
-def sample(install, backend):
+def output(install, script, *arguments):
     environment = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
     environment |= dict.fromkeys(("HOME", "XDG_CACHE_HOME", "LOCALAPPDATA"), str(install / "home"))
-    command = [sys.executable, "-B", "-c", SAMPLE, backend]
+    command = [sys.executable, "-B", "-c", script, *arguments]
     result = subprocess.run(command, cwd=install, env=environment, capture_output=True, text=True, check=False)
     assert result.returncode == 0, result.stderr
     return result.stdout
+
+
+def change_the_uniforms(install):
+    source = install / "lrbm/engine/randomness.py"
+    source.write_text(source.read_text("utf-8").replace("LANE_STEP = 0x9E", "LANE_STEP = 0x8E"), "utf-8")
 
 
 def cached(install):
@@ -52,15 +58,22 @@ def cached(install):
 def test_a_read_only_install_starts(install, backend):
     for package in list(install.rglob("__init__.py")):
         package.with_name("__pycache__").touch()
-    assert sample(install, backend)
+    assert output(install, SAMPLE, backend)
     assert not cached(install)
 
 
 @each_backend
 def test_the_cache_is_used_until_another_file_changes_a_kernel(install, backend):
-    before, files = sample(install, backend), cached(install)
+    before, files = output(install, SAMPLE, backend), cached(install)
     assert files
-    assert (sample(install, backend), cached(install)) == (before, files)
-    source = install / "lrbm/engine/randomness.py"
-    source.write_text(source.read_text("utf-8").replace("LANE_STEP = 0x9E", "LANE_STEP = 0x8E"), "utf-8")
-    assert sample(install, backend) != before
+    assert (output(install, SAMPLE, backend), cached(install)) == (before, files)
+    change_the_uniforms(install)
+    assert output(install, SAMPLE, backend) != before
+
+
+@pytest.mark.skipif(not find_spec("numba_cuda"), reason="the cuda extra is not installed")
+def test_the_name_that_a_cuda_kernel_is_cached_under_follows_other_files(install):
+    script = "from lrbm.engine.kernels.cuda.products import up; print(up.function.__qualname__)"
+    before = output(install, script)
+    change_the_uniforms(install)
+    assert output(install, script) != before
