@@ -11,7 +11,7 @@ import sys
 import time
 import tracemalloc
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
 from importlib.metadata import version
 from importlib.util import find_spec
@@ -34,6 +34,7 @@ BATCH = 64
 # A run adds a point to its curves once in this many updates, so each timed block pays for one.
 BLOCK = 25
 SGEMM_SIDE = 1024
+SQUARE = np.ones((SGEMM_SIDE, SGEMM_SIDE), np.float32)
 DISTANCE, VARIETY = 0.34, 6.5
 PLANS = (1000, 1500, 2000, 3000, 4000)
 
@@ -75,6 +76,11 @@ def masked(images: np.ndarray, times: int) -> dict[str, tuple[Callable[[], objec
     return found
 
 
+def sgemm(times: int) -> None:
+    for _ in range(times):
+        np.matmul(SQUARE, SQUARE)
+
+
 def race(entrants: Mapping[str, tuple[Callable[[], object], int]], rounds: int) -> dict[str, float]:
     """Each entrant's best seconds for one of its calls. They take turns, so that all meet the same noise."""
     best = dict.fromkeys(entrants, math.inf)
@@ -106,8 +112,12 @@ def against_rivals(rounds: int) -> Iterator[Row]:
     images = digits(64)
     seconds = race({"ours": ours(images), **masked(images, 1)}, rounds)
     yield faster("LRBM 64×64", seconds, "masked", 25)
-    seconds = race({"one thread": ours(images), "ours": ours(images, 2)}, 2 * rounds)
-    yield faster("LRBM 64×64, two threads", seconds, "one thread", 1.6)
+    with ThreadPoolExecutor(2) as pool:
+        # Two processors may be halves of one core. What a second thread gains on work that shares nothing tells.
+        control = {f"{n} sgemm": (lambda n=n: list(pool.map(sgemm, [8] * n)), n) for n in (1, 2)}
+        seconds = race({"one thread": ours(images), "ours": ours(images, 2), **control}, 2 * rounds)
+    row = faster("LRBM 64×64, two threads", seconds, "one thread", 1.6)
+    yield row._replace(measured=f"{row.measured} (two separate sgemms: {seconds['1 sgemm'] / seconds['2 sgemm']:.1f}×)")
 
     images = digits(28)
     entrants = {"ours": ours(images, model="rbm", hidden=500)}
@@ -133,14 +143,13 @@ def products(rounds: int) -> Iterator[Row]:
             lambda: backend.mean_field_step(neighbours, hidden.laterals, h.field, h.probability, 0.2, h.previous),
         ),
     }
-    matrix = np.ones((SGEMM_SIDE, SGEMM_SIDE), np.float32)
     entrants = {name: repeated(call, 50) for name, (_, call) in kernels.items()}
-    seconds = race(entrants | {"sgemm": repeated(partial(np.matmul, matrix, matrix, matrix.copy()), 1)}, 4 * rounds)
-    sgemm = 2 * SGEMM_SIDE**3 / seconds["sgemm"] / 1e9
+    seconds = race(entrants | {"sgemm": (partial(sgemm, 1), 1)}, 4 * rounds)
+    peak = 2 * SGEMM_SIDE**3 / seconds["sgemm"] / 1e9
     for name, (work, _) in kernels.items():
         rate = 2 * work * BATCH / seconds[name] / 1e9
-        text = f"{rate:.0f} GFLOP/s: {rate / sgemm:.0%} of sgemm's {sgemm:.0f}"
-        yield Row(f"Stencil product, {name}", text, "≥ 50%", rate >= sgemm / 2)
+        text = f"{rate:.0f} GFLOP/s: {rate / peak:.0%} of sgemm's {peak:.0f}"
+        yield Row(f"Stencil product, {name}", text, "≥ 50%", rate >= peak / 2)
 
 
 def memory(side: int) -> tuple[int, int]:

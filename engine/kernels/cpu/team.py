@@ -9,36 +9,82 @@ from collections.abc import Callable
 from queue import SimpleQueue
 from typing import Any
 
-# Waking a thread costs about as much as this many multiply-adds.
-_WORTH_A_THREAD = 2_000_000
+import numpy as np
+from numba import types
+from numba.extending import intrinsic
+
+from lrbm.engine.kernels.cpu import compiling
+
+# Handing a part to a thread costs about as much as this many multiply-adds.
+_WORTH_A_THREAD = 1_000_000
+# In looks at a counter, each about a third of a nanosecond.
+_PATIENCE, _GRACE = 1_000_000, 15_000
+
+
+@intrinsic
+def _look(_context: Any, counter: Any) -> tuple:
+    """counter[0], in a way that the compiler cannot skip."""
+
+    def codegen(context: Any, builder: Any, _signature: Any, values: tuple) -> Any:
+        return builder.load_atomic(context.make_array(counter)(context, builder, values[0]).data, "monotonic", 8)
+
+    return types.int64(counter), codegen
+
+
+@compiling.kernel
+def _watch(counter: np.ndarray, seen: int) -> None:
+    for _ in range(_PATIENCE):
+        if _look(counter) != seen:
+            break
+    # The sender still holds the GIL, and to ask for it now would mean sleeping after all.
+    for _ in range(_GRACE):
+        _look(counter)
+
+
+class _Mailbox:
+    """A queue whose reader stays awake for a moment: waking a thread takes as long as a small kernel."""
+
+    def __init__(self) -> None:
+        self._items: SimpleQueue = SimpleQueue()
+        self._sent = np.zeros(1, np.int64)
+
+    def put(self, item: object) -> None:
+        self._items.put(item)
+        self._sent[0] += 1
+
+    def get(self) -> Any:
+        seen = int(self._sent[0])
+        if self._items.empty():
+            _watch(self._sent, seen)
+        return self._items.get()
 
 
 class Team:
     def __init__(self, threads: int) -> None:
         self.threads = threads
-        self._parts: SimpleQueue = SimpleQueue()
-        for _ in range(threads - 1):
-            threading.Thread(target=self._help, name="lrbm-kernel", daemon=True).start()
+        self._helpers = [_Mailbox() for _ in range(threads - 1)]
+        for mailbox in self._helpers:
+            threading.Thread(target=self._help, args=(mailbox,), name="lrbm-kernel", daemon=True).start()
 
     def share(self, kernel: Callable[..., None], count: int, cost: int, *arguments: Any) -> None:
         """Call `kernel(first, stop, *arguments)` on parts of range(count). `cost` is in multiply-adds."""
         if self.threads == 1 or (parts := min(self.threads, count, cost // _WORTH_A_THREAD)) <= 1:
             kernel(0, count, *arguments)
             return
-        outcomes: SimpleQueue = SimpleQueue()
-        for part in range(1, parts):
-            self._parts.put((outcomes, kernel, (count * part // parts, count * (part + 1) // parts, *arguments)))
+        outcomes = _Mailbox()
+        for part, helper in enumerate(self._helpers[: parts - 1], 1):
+            helper.put((outcomes, kernel, (count * part // parts, count * (part + 1) // parts, *arguments)))
         kernel(0, count // parts, *arguments)
         for error in [outcomes.get() for _ in range(1, parts)]:
             if error is not None:
                 raise error
 
-    def _help(self) -> None:
+    def _help(self, mailbox: _Mailbox) -> None:
         while True:
-            self._do(*self._parts.get())
+            self._do(*mailbox.get())
 
     @staticmethod
-    def _do(outcomes: SimpleQueue, kernel: Callable[..., None], arguments: tuple) -> None:
+    def _do(outcomes: _Mailbox, kernel: Callable[..., None], arguments: tuple) -> None:
         try:
             kernel(*arguments)
         except Exception as error:
