@@ -99,7 +99,7 @@ def _altered(data: Data, options: Options) -> Job[Data]:
     found = _Found()
     yield from _add_arrays(found, {data.name: data._pixels}, replace(options, shape=None), OWN_MACHINE)
     pixels = _inverted(found.blocks[0]) if options.invert else found.blocks[0]
-    return replace(data, name=f"{data.name} (altered)", _pixels=pixels, _built_in=None)
+    return replace(data, name=f"{data.name} (altered)" if data._built_in else data.name, _pixels=pixels, _built_in=None)
 
 
 def _from_files(entries: list[Entry], name: str, options: Options, limits: Limits) -> Job[Data]:

@@ -49,7 +49,7 @@ def _about(plan: Plan) -> dict[str, Any]:
     if not plan.data.is_built_in:
         digest = hashlib.sha256(repr(plan.data.shape).encode())
         for values in _data_arrays(plan.data).values():
-            digest.update(np.ascontiguousarray(values))
+            digest.update(np.ascontiguousarray(values).data)
         data["sha256"] = digest.hexdigest()
     return {
         "format": "lrbm-sweep",
@@ -195,7 +195,7 @@ def _results(files: Files, plan: Plan) -> Results:
 
 
 def _outcome(stored: dict[str, Any]) -> Outcome:
-    figures = {name: str(stored[name])[:600] if name in _TEXTS else stored[name] for name in FIGURES}
+    figures: dict[str, Any] = {name: str(stored[name])[:600] if name in _TEXTS else stored[name] for name in FIGURES}
     numbers = [value for name, value in figures.items() if name not in _TEXTS and value is not None]
     if figures["status"] not in STATUSES or not all(math.isfinite(value) and abs(value) < 1e30 for value in numbers):
         raise ValueError("not an outcome")

@@ -94,14 +94,13 @@ def planned(
         grid[name] = axis_values(name, values)
     if not 1 <= len(grid) <= MOST_AXES:
         raise LabError(f"A sweep varies from 1 to {MOST_AXES} settings, not {len(grid)}.")
-    if not re.fullmatch(r"[0-9]{1,9}", str(seeds).strip()) or not 1 <= int(seeds) <= MOST_SEEDS:
-        raise LabError(f"seeds is how many a cell gets, from 1 to {MOST_SEEDS}, not {str(seeds)[:40]!r}.")
-    read_value(DECLARED, "seed", base.seed + int(seeds) - 1)
+    seeds = seed_count(seeds)
+    read_value(DECLARED, "seed", base.seed + seeds - 1)
     if effort not in SWEEP_EFFORTS:
         raise LabError(f"effort must be one of {', '.join(SWEEP_EFFORTS)}, not {str(effort)[:40]!r}.")
-    if (count := int(seeds) * math.prod(map(len, grid.values()))) > most_trials:
+    if (count := seeds * math.prod(map(len, grid.values()))) > most_trials:
         raise LabError(f"That makes {count:,} runs, and the limit is {most_trials:,}: take fewer values or seeds.")
-    plan = Plan(preset, base, data, grid, int(seeds), effort, most_bytes)
+    plan = Plan(preset, base, data, grid, seeds, effort, most_bytes)
     possible = [settings for settings in plan.possible.values() if isinstance(settings, Settings)]
     if not possible:
         raise LabError(str(plan.possible[plan.cells[0]]))
@@ -109,6 +108,12 @@ def planned(
         if not any(settings.uses(name) or (name in ("stride", "centring") and settings.above) for settings in possible):
             raise LabError(f"The model {possible[0].model} does not use {name}, so varying it would change nothing.")
     return plan
+
+
+def seed_count(seeds: Any) -> int:
+    if not re.fullmatch(r"[0-9]{1,9}", str(seeds).strip()) or not 1 <= int(seeds) <= MOST_SEEDS:
+        raise LabError(f"seeds is how many a cell gets, from 1 to {MOST_SEEDS}, not {str(seeds)[:40]!r}.")
+    return int(seeds)
 
 
 def axis_name(given: str) -> str:

@@ -24,6 +24,14 @@ class Results:
         """What is left to do. A failure is the machine's and not the cell's, so it is tried again."""
         return [t for t in self.plan.trials if t not in self.outcomes or self.outcomes[t].status == "failed"]
 
+    def carried_to(self, plan: Plan) -> "Results":
+        """That plan, with the outcomes of the trials that it shares with this one, whatever its axes."""
+        old = self.plan
+        if (old.data, old.effort, old.binarize) != (plan.data, plan.effort, plan.binarize):
+            return Results(plan)
+        known = {key: outcome for trial, outcome in self.outcomes.items() if (key := _identity(old, trial))}
+        return Results(plan, {trial: known[key] for trial in plan.trials if (key := _identity(plan, trial)) in known})
+
     def order(self, trial: Trial, keep_run: bool = False) -> Order:
         return Order(self.plan.settings(trial).values(), self.plan.effort, self.plan.binarize, keep_run)
 
@@ -56,6 +64,11 @@ class Results:
 
     def _place(self, cell: Cell) -> dict[str, Any]:
         return dict(zip(self.plan.grid, cell, strict=True))
+
+
+def _identity(plan: Plan, trial: Trial) -> tuple[Any, ...]:
+    settings = plan.possible[trial.cell]
+    return () if isinstance(settings, LabError) else tuple((settings.values() | {"seed": trial.seed}).values())
 
 
 def as_csv(rows: list[dict[str, Any]], plan: Plan) -> bytes:

@@ -18,6 +18,7 @@ from hypothesis import strategies as st
 import lrbm
 from lrbm._evaluation import evaluate
 from lrbm._sweeps import Sweep, sweep
+from lrbm.app.pages.sweep_running import Running
 from lrbm.engine.sweeps import crews, folder, worker
 from lrbm.engine.sweeps.trial import Outcome
 
@@ -118,6 +119,11 @@ def test_a_cluster_gives_the_same_even_if_a_worker_is_killed(alone):
         assert lost
         assert victim.wait() != 0
         assert figures(done) == figures(alone[0])
+
+        on_a_page = Running(Sweep(GRID, IMAGES, seeds=1, **SMALL)._results, address)
+        on_a_page.start()
+        until(lambda: on_a_page.work() and not on_a_page.left)
+        assert [row["distance"] for row in on_a_page.results.runs()] == [row["distance"] for row in done.runs[::2]]
 
         # Closing the crew stops a trial that has begun, so the one worker that is left is free again.
         endless = Sweep({"updates": [10**9]}, IMAGES, seeds=1)._results
