@@ -24,7 +24,8 @@ MODELS: dict[str, dict[str, Any]] = {
 }
 # The paper's test errors in percent, by model and pretraining.
 PAPER = {("local", True): 1.39, ("local", False): 1.58, ("dense", True): 1.49, ("dense", False): 1.63}
-# Every setting is spelled out, so that a change to the defaults leaves the table as it is.
+# These are spelled out, so that a change to the defaults leaves the table as it is.
+_PRETRAINING = {"pad": 0, "batch_size": 50, "learning_rate": 0.1, "schedule": "linear"}
 _COMMON = {"batch_size": 128, "frozen": 0.05, "validation": 0, "dropout": 0.2, "hidden_dropout": 0}
 CANDIDATES = [
     {"learning_rate": rate, "weight_decay": decay} for rate in (0.005, 0.012, 0.03) for decay in (0.005, 0.02)
@@ -57,7 +58,7 @@ def _data(quick: bool) -> tuple[Dataset, Dataset]:
 def _score(folder: Folder, model: str, data: Dataset, effort: _Effort, changes: dict[str, Any]) -> Job[Facts]:
     """Pretrain, fine-tune, and score the test part of `data`."""
     recipe = recipe_for(_COMMON | changes)
-    settings = settings_for("lrbm", MODELS[model] | {"pad": 0, "updates": effort.pretraining, "seed": recipe.seed})
+    settings = settings_for("lrbm", MODELS[model] | _PRETRAINING | {"updates": effort.pretraining, "seed": recipe.seed})
 
     def work() -> Job[Facts]:
         state = yield from part(folder.trained(settings, data), 0, 0.1)

@@ -22,7 +22,7 @@ export function differencesCard() {
   })
   watchValue("page", "altered", (sides) => {
     altered.hidden = !sides.length
-    fill(warning, `${sides.join(" and ").toUpperCase()} changed on the way, which is not the same as being trained so from the start.`)
+    fill(warning, `${sides.map((side) => side.toUpperCase()).join(" and ")} changed on the way, which is not the same as being trained so from the start.`)
   })
   return view
 }
