@@ -6,6 +6,7 @@ channels:
 dependencies:
   - python>=3.11,<3.13
   - holoviews>=1.21
+  - jinja2>=3
   - markdown-it-py>=3
   - matplotlib-base>=3.9
   - mdit-py-plugins>=0.4

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from threadpoolctl import threadpool_limits
 
 from lrbm.app.pages.explore import Explore
+from lrbm.app.pages.learn_documents import current_course
 from lrbm.app.visitor import Visitor
 from lrbm.engine.presets import DEFAULT_PRESET
 
@@ -24,6 +25,7 @@ def warm_up(lab: "Lab") -> None:
             while part.work():
                 pass
     del page, part
+    current_course(lab.options.lessons)
     # What is loaded by now stays for good, and need not be searched for garbage again and again.
     gc.collect()
     gc.freeze()

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from lrbm._checks import PathLike, unit_values, whole_number
+from lrbm._inline import as_html
 from lrbm._progress import with_progress
 from lrbm.engine import energy, projection
 from lrbm.engine.archive import replacing
@@ -37,6 +38,9 @@ class Run:
     def __repr__(self) -> str:
         model, data = self._engine.settings.model, self._engine.data.name
         return f"<Run: {model} on {data}, {self.parameters:,} parameters, update {self.update:,} of {self.planned:,}>"
+
+    def _repr_html_(self) -> str:
+        return as_html(repr(self)[1:-1], self._engine.state(), self.sample(12))
 
     @property
     def settings(self) -> dict[str, Any]:

@@ -41,6 +41,9 @@ async function reloadOnceReachable(delay) {
 }
 
 export async function open(onpage) {
+  // Such a link joins a session of Bokeh's that someone else may hold, who would then see this visitor's run.
+  const query = Object.entries(queryOf(location.search)), own = query.filter(([name]) => !name.startsWith("bokeh-"))
+  if (own.length < query.length) return location.replace(`?${new URLSearchParams(own)}`)
   const model = await window.labModel
   let silentBeats = 0, ended = false
 

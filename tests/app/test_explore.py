@@ -372,6 +372,13 @@ def test_wrong_values_in_a_link_are_named_as_text_and_the_rest_loads(tab):
     assert tab.shown("page")["settings"]["damping"] == 0.5
 
 
+def test_a_link_cannot_put_a_visitor_into_a_session_that_another_knows(tab):
+    tab.open(**{"bokeh-session-id": "known", "preset": "lrbm"})
+    assert tab.page.evaluate("Bokeh.documents.length && performance.getEntriesByType('navigation')[0].name").endswith(
+        "?preset=lrbm"
+    )
+
+
 def test_a_run_survives_a_reload_and_belongs_to_one_tab(server, tab, new_tab):
     tab.open(**SMALL).until("page", "shown.progress.update > 10")
     tab.click("Pause")
