@@ -15,7 +15,7 @@ from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
 from typing import Any
 
-from lrbm._sweeps import Sweep
+from lrbm import Sweep
 
 TARGET = 1.6
 GRID = {"radius": [3, 4], "lateral_radius": [3, 5]}

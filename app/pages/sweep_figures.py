@@ -21,7 +21,13 @@ _DASHES = ("solid", "dashed", "dotted", "dotdash")
 _MOST_LABELLED = 10  # cells a side
 _MOST_IN_A_LEGEND = 10
 _WIDEST_LINEAR_RANGE = 30
-_FRAME = {"responsive": True, "toolbar": None, "default_tools": [], "active_tools": [], "show_title": False}
+_FRAME: dict[str, Any] = {
+    "responsive": True,
+    "toolbar": None,
+    "default_tools": [],
+    "active_tools": [],
+    "show_title": False,
+}
 # HoloViews keeps options in global tables.
 _drawing = threading.Lock()
 hv.Store.set_current_backend("bokeh")
@@ -117,10 +123,11 @@ def _item(figure: Any, legend_title: str = "") -> str:
         if side in state.legend:
             side.update(title=legend_title, label_text_color=_TEXT, click_policy="none")
         else:
-            side.update(major_label_text_color=_TEXT, width=12, bar_line_alpha=0)
+            side.update(major_label_text_color=_TEXT, width=12, bar_line_alpha=0, title_standoff=8)
     for renderer in state.select(GlyphRenderer):
         if isinstance(renderer.glyph, Rect):
             renderer.update(nonselection_glyph=None, selection_glyph=None, muted_glyph=None)
+            state.grid.visible = False
             renderer.data_source.name = "cells"
             state.add_tools(TapTool(renderers=[renderer]))
     item = json.dumps(json_item(state), separators=(",", ":"))

@@ -36,8 +36,7 @@ class Data:
         return len(self._pixels)
 
     def __repr__(self) -> str:
-        classes = f" in {len(self.classes):,} classes" if self.classes else ""
-        return f"<Data: {self.name}, {len(self):,} images of {self.shape[0]}×{self.shape[1]}{classes}>"
+        return f"<Data: {self.name}, shape {self._pixels.shape}, classes: {len(self.classes):,}>"
 
     @property
     def shape(self) -> tuple[int, int]:

@@ -96,6 +96,8 @@ def find_columns(header: Row | None, rows: list[Row], options: Options, name: st
     rows = [row for row in rows if row.is_numeric]
     lengths = Counter(max(column for column, cell in enumerate(row.cells) if cell.strip()) + 1 for row in rows)
     width = lengths.most_common(1)[0][0]
+    if width == 1:
+        raise LabError(f"{name} has one value a row, but each row must be a whole image.")
     headings = [header.cell(column).lower().removeprefix("# ") for column in range(len(header.cells))] if header else []
     named = max((column + 1 for column, heading in enumerate(headings) if heading), default=0)
     if named == width - 1 and headings[0]:

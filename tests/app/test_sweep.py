@@ -7,8 +7,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from lrbm import assets
-from lrbm._sweeps import Sweep
+from lrbm import Sweep, assets
 from lrbm.app.lab import Lab
 from lrbm.app.options import Options
 from lrbm.app.visitor import Visitor
@@ -20,7 +19,7 @@ SHIPPED = assets.FOLDER / "sweeps" / "radii"
 TINY = {"page": "sweep", "data": "bars-and-stripes-3", "maps": 2, "updates": 30, "seeds": 1}
 # The figure in a card, as BokehJS has it.
 FIGURE = """name => {
-  const box = document.querySelector(`[data-view=${name}] .figure`)
+  const box = document.querySelector(`[data-view=${name}] .diagram`)
   return Bokeh.index.roots.find((view) => box.contains(view.el))
 }"""
 
@@ -30,7 +29,7 @@ def drawn(tab, name, expression):
     json = tab.until("board", "shown.drawn && shown.curves")[name]
     root = json.partition('"root_id":"')[2].partition('"')[0]
     tab.page.wait_for_function(
-        f"({FIGURE})('{name}')?.model.id == '{root}' && !document.querySelector('.plot + .plot')"
+        f"({FIGURE})('{name}')?.model.id == '{root}' && !document.querySelector('.bokeh + .bokeh')"
     )
     return tab.page.evaluate(f"(view => {expression})(({FIGURE})('{name}'))")
 
@@ -86,10 +85,11 @@ def test_the_precomputed_sweep_fills_the_page_and_a_click_retrains_a_cell(tab):
 
     place = f"[view.frame.x_scale.compute('{laterals[1]}'), view.frame.y_scale.compute('{radii[2]}')]"
     x, y = drawn(tab, "heat_map", place)
-    tab.view("heat_map").locator(".plot").click(position={"x": x, "y": y})
+    tab.view("heat_map").locator(".bokeh").click(position={"x": x, "y": y})
     shown = tab.until("page", "shown.settings")
     assert [shown["settings"][name] for name in ("radius", "lateral_radius", "seed")] == [radii[2], laterals[1], 1]
-    assert shown["progress"]["playing"]
+    tab.until("page", "shown.progress.update > 0")
+    assert address(tab)["start"] == "new"
     tab.page.wait_for_function("Bokeh.documents.length == 1")
 
 
@@ -150,13 +150,13 @@ def test_results_stream_in_and_a_cancelled_sweep_resumes(tab):
     assert "did you mean radius" in tab.error()
     assert address(tab)["vary.updates"] == "30,3000000"
     run(tab)
-    expect(tab.page.locator(".heading .progress")).to_contain_text("1 of 2 runs")
+    expect(tab.page.locator(".planner .progress")).to_contain_text("1 of 2 runs")
     first = exported(tab, "Each run, as CSV")
     tab.click("Cancel")
     assert tab.shown("page")["progress"] is None
     assert list(heat(tab).values()) == pytest.approx([float(first[0]["distance"]), np.nan], nan_ok=True)
     run(tab, "Resume")
-    expect(tab.page.locator(".heading .progress")).to_contain_text("1 of 2 runs")
+    expect(tab.page.locator(".planner .progress")).to_contain_text("1 of 2 runs")
     tab.set("Values 1", "30, 40")
     expect(tab.page.locator(".expected")).to_contain_text("1 of 2 runs left")
     run(tab)

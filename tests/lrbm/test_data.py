@@ -4,7 +4,7 @@ from own_files import IMAGES, LABELS, picture, table
 from PIL import Image
 
 import lrbm
-from lrbm._data import load_data
+from lrbm import load_data
 from lrbm.engine.data import built_in
 from lrbm.engine.data.collection import dataset_of
 

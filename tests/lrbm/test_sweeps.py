@@ -16,8 +16,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lrbm
-from lrbm._evaluation import evaluate
-from lrbm._sweeps import Sweep, sweep
+from lrbm import Sweep, evaluate, sweep
 from lrbm.app.pages.sweep_running import Running
 from lrbm.engine.sweeps import crews, folder, worker
 from lrbm.engine.sweeps.trial import Outcome

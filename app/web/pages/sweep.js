@@ -12,18 +12,13 @@ const choices = (values) => Object.fromEntries(values.map((value) => [value, val
 function heading() {
   const title = el("h2"), about = el("span.hint")
   const which = segmented("Which sweep", {precomputed: "Precomputed", own: "Yours"}, (name) => send("page", "show", {which: name}))
-  const running = progress("Sweeping", () => send("page", "cancel"))
   watchValue("page", "showing", (showing) => {
     title.textContent = showing.title
     about.textContent = showing.about + (showing.has_own ? "" : ", precomputed")
     which.set(showing.which)
     which.hidden = !showing.has_own
   })
-  watchValue("page", "progress", (now) => {
-    running.set(now?.share)
-    running.firstChild.textContent = now?.text ?? ""
-  })
-  return el(".row.heading", title, about, running, which)
+  return el(".row.heading", title, about, which)
 }
 
 function viewControls() {
@@ -64,6 +59,6 @@ export function mount(root, bar) {
     figureCard("heat_map", "Heat map", "Mean ± standard deviation over the seeds. Click a cell to open it in Explore.", explore),
     figureCard("curves", "Curves", "Lines are means, bands one standard deviation, and dots single seeds."),
   ]
-  fill(root, planner(), el(".board", heading(), viewControls(), el(".figures", figures), tilesCard(explore)), el(".floating", opening))
+  fill(root, planner(), el(".board", heading(), viewControls(), el(".diagrams", figures), tilesCard(explore)), el(".floating", opening))
   return () => figures.forEach((figure) => figure.close())
 }

@@ -13,7 +13,7 @@ function themed(json) {
 
 /** `onpick(number)` is called for a click on a cell. `.close()` lets go of Bokeh's models. */
 export function figureCard(name, title, hint, onpick = null) {
-  const box = el(".figure", {role: "img", "aria-label": `${title}. The table of fantasies below has the same numbers.`}, el("p.hint", "Drawing…"))
+  const box = el(".diagram", {role: "img", "aria-label": `${title}. The table of fantasies below has the same numbers.`}, el("p.hint", "Drawing…"))
   const section = card({title, name, hint}, box)
   let shown = null, queue = Promise.resolve(), closed = false
 
@@ -29,7 +29,7 @@ export function figureCard(name, title, hint, onpick = null) {
     const json = current("board")[name]
     if (closed || !json) return
     // The old figure stays until the new one is there, so that results stream in without a flicker.
-    const target = box.appendChild(el(".plot"))
+    const target = box.appendChild(el(".bokeh"))
     const views = await Bokeh.embed.embed_item(themed(json), target), [view] = views.roots
     await view.ready
     release(shown)

@@ -1,6 +1,6 @@
 // The Sweep page's sidebar: what to vary, what stays the same, and how long it will take.
 import {select, settingControl} from "lab/controls.js"
-import {button, dialog, el, fill, menu} from "lab/dom.js"
+import {button, dialog, el, fill, menu, progress} from "lab/dom.js"
 import {facts} from "lab/facts.js"
 import {current, send, watchValue} from "lab/wire.js"
 
@@ -60,7 +60,12 @@ export function planner() {
   const more = dialog("Settings of every cell", el(".fields", Object.values(fields)))
   const examples = menu("Examples", Object.entries(EXAMPLES).map(([text, query]) => [text, () => send("lab", "go", {query: {page: "sweep", ...query}})]))
   const run = button("Run", () => send("page", "run"), {class: "primary"}), expected = el("p.expected", {role: "status"})
+  const running = progress("Sweeping", () => send("page", "cancel"))
 
+  watchValue("page", "progress", (now) => {
+    running.set(now?.share)
+    running.firstChild.textContent = now?.text ?? ""
+  })
   watchValue("page", "draft", (draft) => {
     axes.forEach((axis, place) => axis.set(draft.axes[place], draft.axes.length === 1))
     add.hidden = draft.axes.length === MOST_AXES
@@ -82,6 +87,6 @@ export function planner() {
     el(".row", el("h2", "Vary"), examples), axes, el("p.note", "A list such as 2, 4, 6, or a range such as 0..0.8:0.2"), add,
     el("h2", "In every cell"), el(".unlabelled", controls.preset, controls.data),
     el(".two", button("Settings…", () => more.showModal()), button("As in Explore", () => send("page", "copy_explore"), {title: "Take the settings and the data of your run"})),
-    el(".two", controls.seeds, controls.effort), expected, run, more,
+    el(".two", controls.seeds, controls.effort), expected, run, running, more,
   )
 }

@@ -134,6 +134,7 @@ def with_cell(value, row=5):
         (table([ROWS[0][:9], *ROWS]), "Line 1 of a.csv has 9 values"),
         (table([["n/a", *LAST[0][1:]], *LAST[1:]]), "first pixel of image 1 in a.csv is 'n/a'"),
         (with_cell('"7'), "quotation mark .* never closed"),
+        (table(LABELS[:, None]), "one value a row"),
         (table([PIXELS]), "no rows of numbers"),
         (table(HEADED).encode("utf-16"), r"save it as CSV \(UTF-8\)"),
         ("", "a.csv is empty"),
