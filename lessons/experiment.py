@@ -38,6 +38,8 @@ class Board:
         self.films[view] = ((0, figure),) if at is None else (*self.films.get(view, ()), (at, figure))
 
     def report(self, **numbers: Any) -> None:
+        if not np.isfinite(list(numbers.values())).all():
+            raise LabError("The experiment's numbers grew too large to compute: use milder settings.")
         self.numbers = self.numbers | {name: float(value) for name, value in numbers.items()}
 
 

@@ -60,7 +60,7 @@ def curves(
 ) -> Figure:
     """`log` names the logarithmic axes. A timed figure has the experiment's clock along x.
 
-    The y axis covers at least `span`, so that a level curve looks level.
+    The y axis covers at least `span`, in decades if it is logarithmic, so that a level curve looks level.
     """
     return _figure("curves", title, note, axes=list(axes), lines=list(lines), log=log, timed=timed, span=span)
 

@@ -22,7 +22,20 @@ VERDICTS = SAME, WITHIN_CHANCE, CHANGED, DIFFERS = "same", "within chance", "les
 _OTHER_SEEDS = 5
 # Six runs estimate the spread; Student's t with five degrees of freedom passes 7 about once in a thousand.
 _SPREADS = 7 * math.sqrt(1 + 1 / (1 + _OTHER_SEEDS))
-_COLUMNS = "student file lesson step question answer right explanation goal seed controls replay".split()
+_COLUMNS = [
+    "student",
+    "file",
+    "lesson",
+    "step",
+    "question",
+    "answer",
+    "right",
+    "explanation",
+    "goal",
+    "seed",
+    "controls",
+    "replay",
+]
 
 
 @dataclass(frozen=True, eq=False)

@@ -58,7 +58,7 @@ def replay_hand_ins(
         with_progress(marking(hand_ins, course), "Replaying", progress),
         skipped + list(map(str, course.broken)),
     )
-    for path, contents in ((report, as_html(students, course, skipped).encode()), (table, as_csv(students))):
+    for path, contents in ((report, as_html(students, course, skipped)), (table, as_csv(students))):
         with replacing(path) as file:
             file.write(contents)
     return {"students": list(map(summary, students)), "skipped": skipped, "report": str(report), "csv": str(table)}

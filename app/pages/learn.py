@@ -174,17 +174,20 @@ class Learn(Page):
         return self._shown | self._films | {"progress": self._task.progress}
 
     def _experiment(self) -> dict[str, Any]:
-        """Each film is a value of its own, so that no frame grows too large."""
+        """Each picture of each film is a value of its own, so that no frame grows too large."""
         if not (trial := self._trial):
             return {"run": None}
         finished, preview = self._task.progress is None, not self._recorded
         films = trial.films(trial.setup.before if preview else trial.setup.views)
-        frames = slice(1) if preview else slice(None if finished else -1, None)
-        run = {"id": self._runs, "finished": finished, "preview": preview, "films": len(films)}
-        shown = {
-            f"film{at}": {"run": self._runs, "whole": finished, "frames": film[frames]} for at, film in enumerate(films)
-        }
-        return shown | {"run": run | documents.trial(trial, finished and not preview)}
+        wanted = slice(1) if preview else slice(None if finished else -1, None)
+        stills = [
+            {"run": self._runs, "finished": finished, "film": place, "at": at, "figure": figure}
+            for place, film in enumerate(films)
+            for at, figure in film[wanted]
+        ]
+        run = {"id": self._runs, "finished": finished, "preview": preview, "stills": len(stills)}
+        run |= documents.trial(trial, with_numbers=finished and not preview)
+        return {"run": run} | {f"still{place}": still for place, still in enumerate(stills)}
 
     @property
     def _here(self) -> tuple[Lesson, Step]:

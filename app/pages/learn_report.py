@@ -12,8 +12,8 @@ from lrbm.lessons.course import Course
 from lrbm.lessons.replay import VERDICTS, Student
 
 _WEB = Path(__file__).parents[1] / "web"
-_MODULES = "dom.js theme.js chart.js pictures.js learn/diagrams.js learn/figures.js".split()
-_SHEETS = "base.css views.css learn/figures.css".split()
+_MODULES = ["dom.js", "theme.js", "chart.js", "pictures.js", "learn/diagrams.js", "learn/figures.js"]
+_SHEETS = ["base.css", "views.css", "learn/figures.css"]
 
 
 def summary(student: Student) -> dict[str, Any]:
@@ -40,7 +40,7 @@ def _votes(students: list[Student], course: Course) -> list[dict[str, Any]]:
     ]
 
 
-def as_html(students: list[Student], course: Course, skipped: list[str]) -> str:
+def as_html(students: list[Student], course: Course, skipped: list[str]) -> bytes:
     figures: dict[str, int] = {}  # most of a class has the same ones
 
     def places(each: list[Any]) -> str:
@@ -49,7 +49,7 @@ def as_html(students: list[Student], course: Course, skipped: list[str]) -> str:
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     environment.filters["plain"] = lambda markdown: markdown.replace("$", "").replace("**", "")
     sources = {f"lab/{name}": b64encode((_WEB / name).read_bytes()).decode() for name in _MODULES}
-    return environment.from_string((_WEB / "learn" / "report.html").read_text("utf-8")).render(
+    page = environment.from_string((_WEB / "learn" / "report.html").read_text("utf-8")).render(
         students=[(student, summary(student)) for student in students],
         votes=_votes(students, course),
         lessons=course.lessons,
@@ -59,3 +59,4 @@ def as_html(students: list[Student], course: Course, skipped: list[str]) -> str:
         imports={name: f"data:text/javascript;base64,{source}" for name, source in sources.items()},
         styles="\n".join((_WEB / name).read_text("utf-8") for name in _SHEETS),
     )
+    return page.encode(errors="replace")

@@ -54,14 +54,14 @@ def _sliding(values: Values, seed: int, board: Board) -> Job[None]:
         kernel = kernel - kernel.mean()
     response, half = _correlated(scene, kernel), len(kernel) // 2
     limit, note = np.abs(response).max(), "Red is positive, blue negative."
-    board.show("kernel", figures.images("The kernel", note, kernel[None], 6, limit=np.abs(kernel).max()))
+    board.show("kernel", figures.images("The kernel", note, kernel[None], 1, limit=np.abs(kernel).max()))
     peak = np.unravel_index(response.argmax(), response.shape)
     for stop in np.linspace(0, scene.size, _STOPS + 1).astype(int)[1:].tolist():
         # The sweep runs column by column, and ends on the strongest response.
         x, y = peak[::-1] if stop == scene.size else divmod(stop - len(scene) // 2, len(scene))
-        done = np.arange(scene.size).reshape(scene.shape[::-1]).T <= (
-            stop if stop == scene.size else x * len(scene) + y
-        )
+        done = (stop if stop == scene.size else x * len(scene) + y) >= np.arange(scene.size).reshape(
+            scene.shape[::-1]
+        ).T
         window = (0, y - half, x - half, len(kernel), len(kernel))
         board.show("image", figures.images("The image", "", scene[None], 1, boxes=[window]), stop)
         pixels, note = (response * done)[None], "Each pixel is Σ kernel × window. The frame ends on the largest."
@@ -128,7 +128,9 @@ def _copying(values: Values, seed: int, board: Board) -> Job[None]:
 
 
 def _resolve_copier(given: Values) -> dict[str, Any]:
-    return models.resolve({"radius": 3, **given, "model": "crbm", "maps": 1, "stride": 1, "pool": 1, "above": ""})
+    return models.resolve(
+        {"radius": 3, "schedule": "constant", **given, "model": "crbm", "maps": 1, "stride": 1, "pool": 1, "above": ""}
+    )
 
 
 EXPERIMENTS = {

@@ -17,8 +17,9 @@ from lrbm.lessons.experiments import models
 from lrbm.lessons.experiments.filters import show_filters
 
 _CHAINS = 128
-_SHOWN = 10
-_FRAMES = (1, 10, 30, 100, 300, 320, 400)
+_SHOWN = 16
+_COLUMNS = 8
+_FRAMES = (1, 10, 50, 300, 320, 400)
 _PATCH = 4
 _REAL_IMAGES = 2000
 
@@ -46,7 +47,9 @@ def _fantasies(values: Values, seed: int, board: Board) -> Job[None]:
         show_filters(board, state)
         if state.chains and len(state.layers) == 1:
             pixels = np.moveaxis(state.chains[0][0, :, :, :_SHOWN], -1, 0)
-            board.show("fantasies", figures.images("Fantasies", f"Still training: update {state.update:,}.", pixels, 5))
+            board.show(
+                "fantasies", figures.images("Fantasies", f"Still training: update {state.update:,}.", pixels, _COLUMNS)
+            )
 
     state = yield from part(models.trained(values, seed, watch), 0, 0.75)
     # The clock now counts the chains' steps.
@@ -57,13 +60,13 @@ def _fantasies(values: Values, seed: int, board: Board) -> Job[None]:
     for step in range(1, total + 1):
         chains.advance(1, sampled=step <= SAMPLED_STEPS)
         if step in _FRAMES:
-            board.show("fantasies", figures.images("Fantasies", note, chains.images()[:_SHOWN], 5), step)
+            board.show("fantasies", figures.images("Fantasies", note, chains.images()[:_SHOWN], _COLUMNS), step)
         yield 0.75 + 0.25 * step / total
     images, (seen, real_distance) = chains.images(), _real(state.data.name)
     yield 1
     scores, patches = quality(images, state.data), seen[_patch_codes(images)]
     pixels = models.unseen_images(state, _SHOWN, seed)[:, 0]
-    board.show("real", figures.images("Real images", "", pixels, 5))
+    board.show("real", figures.images("Real images", "", pixels, _COLUMNS))
     board.report(distance=scores.distance, variety=scores.variety or 0, ink=scores.ink, real_distance=real_distance)
     board.report(patches=patches.sum() / max(len(patches), 1), parameters=state.parameter_count)
 

@@ -12,18 +12,18 @@ from lrbm.engine.jobs import Job
 from lrbm.engine.layer import Layer
 from lrbm.engine.state import RunState
 from lrbm.lessons import figures
-from lrbm.lessons.experiment import Board, Experiment, Number, Values, whole
+from lrbm.lessons.experiment import Board, Experiment, Number, Values
 from lrbm.lessons.experiments import models
 
 _SHOWN = 8
 _PATCH = 5
 _SIGNS = "Red turns a pixel on, blue turns it off. Each picture has its own scale."
-_SIDES = (16, 32, 64, 128, 256, 512)
+_SIDES = (16, 32, 64, 128, 256)
 
 
-def central_units(grid: Grid, count: int) -> list[int]:
+def central_units(grid: Grid, count: int, seed: int = 0) -> list[int]:
     """Units from all maps, away from the border, where digits have no ink."""
-    random = np.random.default_rng(0)
+    random = np.random.default_rng(seed)
     rows, columns = (random.integers(side // 3, side - side // 3, count) for side in grid[1:])
     units = np.ravel_multi_index((np.arange(count) % grid.maps, rows, columns), grid)
     return units[: grid.size].tolist()
@@ -72,7 +72,7 @@ def _counting(values: Values, seed: int, board: Board) -> Job[None]:
     dense = [side**2 * connections(side).target.size for side in _SIDES]
     lines = figures.line("dense", _SIDES, dense), figures.line("local", _SIDES, local)
     note, axes = "Both have the same number of hidden units.", ("image side, pixels", "weights")
-    board.show("weights", figures.curves("Weights", note, axes, *lines, log="xy", timed=False))
+    board.show("weights", figures.curves("Weights", note, axes, *lines, log="y", timed=False))
     small = connections(32)
     places = [(0, small.target.height * at // 4, small.target.width * at // 4) for at in range(4)]
     units = [int(np.ravel_multi_index(place, small.target)) for place in places]
@@ -94,7 +94,7 @@ def _reach(layers: Sequence[Layer]) -> int:
 def _depths(values: Values, seed: int, board: Board) -> Job[None]:
     layers = (yield from models.trained(values, seed)).layers
     stacks = [layers[:depth] for depth in range(1, len(layers) + 1)]
-    units = [np.resize(central_units(stack[-1].hidden.grid, _SHOWN), _SHOWN).tolist() for stack in stacks]
+    units = [np.resize(central_units(stack[-1].hidden.grid, _SHOWN, seed), _SHOWN).tolist() for stack in stacks]
     pixels = np.concatenate([projection.filters(*pair) for pair in zip(stacks, units, strict=True)])
     note = f"A row for each layer, the lowest first. {_SIGNS}"
     board.show("filters", figures.images("Filters, projected down", note, pixels, _SHOWN, limit=figures.peaks(pixels)))
@@ -104,7 +104,7 @@ def _depths(values: Values, seed: int, board: Board) -> Job[None]:
 def _interactions(values: Values, seed: int, board: Board) -> Job[None]:
     layers = (yield from models.trained(values, seed)).layers[:1]
     windows, grid = layers[0].windows, layers[0].hidden.grid
-    units = central_units(grid, 5 * values["group"])[-5:]
+    units = central_units(grid, 5, seed)
     if (lateral := projection.lateral_interactions(layers, units)) is None:
         raise LabError("This model has no laterals among its hidden units.")
     pixels, boxes, outside = np.concatenate([projection.filters(layers, units), lateral]), [], np.abs(lateral)
@@ -153,7 +153,7 @@ EXPERIMENTS = {
     ),
     "interactions": Experiment(
         _interactions,
-        models.SETTINGS | {"group": whole("Group of units", 1, 1, 100)},
+        models.SETTINGS,
         ("interactions",),
         {"outside": Number("Interaction outside the window", ".0%")},
         resolve=models.resolve,

@@ -44,7 +44,7 @@ def _classifier(values: Values, seed: int, board: Board) -> Job[None]:
             "", [each.update for each in points], [100 * (each.validation_error or 0) for each in points]
         )
         note, axes = "On images that it does not learn from.", ("update", "error, %")
-        board.show("error", figures.curves("Validation error", note, axes, curve, log="y"))
+        board.show("error", figures.curves("Validation error", note, axes, curve))
 
     end = yield from _finetuned(values, seed, "classify", watch)
     assert end.test and end.test.confusion is not None

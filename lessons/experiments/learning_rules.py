@@ -22,7 +22,7 @@ _CHAIN_LENGTHS = (1, 2, 3, 5, 10, 20, 50, 100, 200, 500, 1000)
 
 def _resolve_small(given: Values) -> dict[str, Any]:
     fixed = {"model": "rbm", "data": "bars-and-stripes-3", "pad": 0, "above": "", "pretrained": False}
-    values = models.resolve({"hidden": 8, "batch_size": 14, "centring": False, **given, **fixed})
+    values = models.resolve({"hidden": 8, "batch_size": 14, "centring": False, "schedule": "linear", **given, **fixed})
     if values["hidden"] > _MOST_HIDDEN:
         raise LabError(f"This experiment lists every state, so hidden is at most {_MOST_HIDDEN}.")
     return values
@@ -129,7 +129,7 @@ EXPERIMENTS = {
             "peak": Number("Its highest value on the way", ".2f"),
             "best": Number("Best possible", ".2f"),
             "coins": Number("Coin flips", ".2f"),
-            "reconstruction": Number("Reconstruction error", ".5f", "proxy"),
+            "reconstruction": Number("Reconstruction error", ".6f", "proxy"),
             "on_data": Number("Probability on the 14 patterns", ".0%"),
             "favourite": Number("Probability of its favourite image", ".0%"),
         },

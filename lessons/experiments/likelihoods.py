@@ -16,8 +16,9 @@ from lrbm.lessons.experiments import models
 from lrbm.lessons.experiments.filters import show_filters
 
 _EFFORT = Effort(chains=32, temperatures=600, terms=2**25, images=1000)
-_TEMPERATURES = (1, 3, 10, 30, 100, 300, 1000)
-_CHAINS = 32
+_TEMPERATURES = (1, 3, 10, 30, 100, 500)
+_CHAINS = 16
+_REPEATS = 8
 
 
 def _likelihood(values: Values, seed: int, board: Board) -> Job[None]:
@@ -43,11 +44,18 @@ def _annealing(values: Values, seed: int, board: Board) -> Job[None]:
     exact = yield from part(exact_log_z(backend, layer), 0.5, 0.7)
     path, estimates = annealing.Path(backend, layer, models.unseen_images(state, 256, seed)), []
     for count in _TEMPERATURES:
-        job = annealing.forward(path, _CHAINS, count, key(seed, count))
-        estimates.append((yield from part(job, 0.7 + 0.1 * count / 1000, 0.7 + 0.3 * count / 1000)).log_z)
+        repeats = []
+        for repeat in range(_REPEATS):
+            share = 0.7 + 0.3 * (sum(_TEMPERATURES[: len(estimates)]) + count * repeat / _REPEATS) / sum(_TEMPERATURES)
+            job = annealing.forward(path, _CHAINS, count, key(seed, count, repeat))
+            repeats.append((yield from part(job, share, share)).log_z)
+        estimates.append(np.mean(repeats))
         curve = figures.line("AIS", _TEMPERATURES[: len(estimates)], estimates)
         level = figures.line("exact", [1, _TEMPERATURES[-1]], [exact] * 2, guide=True)
-        note, axes = f"Each point is a separate estimate from {_CHAINS} chains.", ("temperatures", "log Z")
+        note, axes = (
+            f"Each point is the mean of {_REPEATS} estimates, from {_CHAINS} chains each.",
+            ("temperatures", "log Z"),
+        )
         board.show("estimates", figures.curves("Estimates of log Z", note, axes, curve, level, log="x"))
     board.report(exact=exact, hasty=estimates[0], patient=estimates[-1])
 
@@ -73,7 +81,7 @@ EXPERIMENTS = {
         {
             "exact": Number("log Z", ".2f"),
             "hasty": Number("AIS in 1 jump", ".2f", "estimate"),
-            "patient": Number("AIS in 1,000 small steps", ".2f", "estimate"),
+            "patient": Number("AIS in 500 small steps", ".2f", "estimate"),
         },
         clock="temperatures",
         resolve=models.resolve,

@@ -36,7 +36,7 @@ def _iterates(layer: Layer, image: np.ndarray, damping: float, count: int) -> It
 
 def _show_residuals(board: Board, residuals: list[float]) -> None:
     curve, note = figures.line("", range(len(residuals)), residuals), "The largest |σ(input) − h|. Settled is 0."
-    board.show("residual", figures.curves("Residual", note, ("iteration", "residual"), curve, log="y"))
+    board.show("residual", figures.curves("Residual", note, ("iteration", "residual"), curve, log="y", span=3))
     board.report(residual=residuals[-1], unsettled=sum(residual > _SETTLED for residual in residuals))
 
 
@@ -74,7 +74,7 @@ def _settling(values: Values, seed: int, board: Board) -> Job[None]:
     state = yield from part(models.trained(values, seed), 0, 0.9)
     require_laterals(layer := state.layers[0])
     layer = replace(layer, hidden=inhibited(layer.hidden, values["inhibition"]))
-    image, residuals = models.unseen_images(state, 1, seed), []
+    image, residuals = models.unseen_images(state, 100, seed)[[seed % min(100, len(state.data.test))]], []
     board.show("image", figures.images("The image", "", image[:, 0], 4))
     for at, (h, residual) in enumerate(_iterates(layer, image, values["damping"], values["iterations"])):
         residuals.append(residual)

@@ -51,6 +51,8 @@ def resolve(given: Values) -> dict[str, Any]:
     settings = settings_for(preset, changes)
     if not given.get("pretrained") and settings.updates > MOST_UPDATES:
         raise LabError(f"A lesson trains for at most {MOST_UPDATES:,} updates, not {settings.updates:,}.")
+    if not given.get("pretrained"):
+        blueprints(settings, built_in(data).shape, MOST_BYTES)
     return {**given, **{name: getattr(settings, name) for name in _OWN}, "preset": preset, "data": data}
 
 
@@ -64,9 +66,7 @@ def _pretrained(preset: str) -> RunState:
 
 
 def started(values: Values, seed: int) -> Run:
-    settings, data = settings_of(values, seed), built_in(values["data"])
-    blueprints(settings, data.shape, MOST_BYTES)
-    return Run.start(settings, data, get_backend("cpu"))
+    return Run.start(settings_of(values, seed), built_in(values["data"]), get_backend("cpu"))
 
 
 def _training(values: Values, seed: int, snapshots: list[RunState]) -> Job[None]:

@@ -84,13 +84,15 @@ export function bench(experiment) {
   }
 
   function showFilms(shown, run) {
-    const arrived = Array.from({length: run.films}, (_, at) => shown[`film${at}`])
-    if (!arrived.every((film) => film?.run === run.id && film.whole === run.finished)) return
+    const arrived = Array.from({length: run.stills}, (_, at) => shown[`still${at}`])
+    if (!arrived.every((still) => still?.run === run.id && still.finished === run.finished)) return
     films.figures.classList.toggle("stale", !arrived.length)
-    if (!arrived.length || (drawn?.length === arrived.length && arrived.every((film, at) => film === drawn[at]))) return
+    if (!arrived.length || (drawn?.length === arrived.length && arrived.every((still, at) => still === drawn[at]))) return
     // A run that was watched as it went need not be played again. One that came from the cache does.
     watched = {run: run.id, frames: (watched.run === run.id ? watched.frames : 0) + 1}
-    films.show((drawn = arrived).map(({frames}) => frames), {finished: run.finished && !run.preview, fromStart: watched.frames < 5})
+    const sorted = []
+    for (const {film, at, figure} of drawn = arrived) (sorted[film] ??= []).push([at, figure])
+    films.show(sorted, {finished: run.finished && !run.preview, fromStart: watched.frames < 5})
     if (run.finished) box.dataset.run = run.id
   }
 

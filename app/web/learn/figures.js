@@ -6,14 +6,16 @@ import {outline, pictures} from "lab/pictures.js"
 
 const LARGEST_TILE = 190
 
-function images({title}) {
-  const tiles = pictures({label: title})
-  const box = el(".image-box", tiles)
+const isTiny = ({shape}) => shape?.[1] < 6
+
+function images(first) {
+  // Patterns of a few pixels would run into each other, and a caption would cover them.
+  const tiles = pictures({label: first.title, gap: isTiny(first) ? 16 : 3})
+  const box = el(isTiny(first) ? ".image-box.tiny" : ".image-box", tiles)
   box.draw = ({pixels, shape: [count, height, width], columns, signed, captions, boxes}) => {
     if (4 * Math.ceil(count * height * width / 3) !== pixels.length) throw new Error("The figure's size is wrong.")
     const across = tiles.columns = Math.min(columns, count), down = Math.ceil(count / across)
-    // Tiny images need no more than a thumbnail.
-    const tallest = Math.min(down * (height < 6 ? 46 : height < 20 ? 84 : height < 40 ? 110 : LARGEST_TILE), 260)
+    const tallest = Math.min(down * (height < 6 && count > 1 ? 54 : height < 20 ? 84 : height < 40 ? 110 : LARGEST_TILE), 260)
     box.style.cssText = `aspect-ratio: ${across * width} / ${down * height}; max-height: calc(${tallest}px * var(--zoom, 1))`
     tiles.draw({count, height, width, signed, bytes: pixels})
     for (const old of tiles.querySelectorAll(".outline, .caption")) old.remove()
@@ -32,7 +34,7 @@ function curves({title}) {
     const extent = (axis) => lines.flatMap((line) => line[axis]).filter((value) => !log.includes(axis) || value > 0)
       .reduce(([low, high], value) => [Math.min(low, value), Math.max(high, value)], [Infinity, -Infinity])
     const [low, high] = extent("y"), margin = Math.max(span - (high - low), 0) / 2
-    const decades = [10 ** Math.floor(Math.log10(low)), 10 ** Math.ceil(Math.log10(high))]
+    const top = Math.ceil(Math.log10(high)), decades = [10 ** Math.min(Math.floor(Math.log10(low)), top - span), 10 ** top]
     plot.draw({
       x: {label: axes[0], log: log.includes("x"), range: extent("x"), whole: true},
       y: {label: axes[1], log: log.includes("y"), range: log.includes("y") ? decades : [low - margin, high + margin]},
@@ -49,11 +51,11 @@ function curves({title}) {
 const KINDS = new Map(Object.entries({images, curves, bars, table, scatter, graph}))
 
 function isWide({kind, shape, columns, labels, series, shades}) {
-  if (kind === "images") return Math.min(columns, shape[0]) * shape[2] / shape[1] >= 6
+  if (kind === "images") return Math.min(columns, shape[0]) * shape[2] / shape[1] >= 3
   return kind === "scatter" || Boolean(shades) || (kind === "bars" && labels.length * series.length > 32)
 }
 
-/** `.draw(figure, time)` shows another figure of the same kind, and a timed one up to `time`. */
+/** `.draw(figure, time)` shows another figure that it `.suits`, and a timed one up to `time`. */
 export function figureCard(first) {
   const body = KINDS.get(first.kind)(first), title = el("span"), variant = el("span.variant"), note = el("p.note")
   const card = el("figure.figure", {"data-kind": first.kind}, el("figcaption", variant, title), body, note)
@@ -68,5 +70,6 @@ export function figureCard(first) {
     body.draw(figure, time)
     return card
   }
+  card.suits = (figure) => figure.kind === first.kind && isTiny(figure) === isTiny(first)
   return card.draw(first)
 }

@@ -26,7 +26,7 @@ export function player({clock, byHand}) {
     const before = cards
     cards = films.map((frames, index) => {
       const [, figure] = frames.findLast(([each]) => each <= time) ?? frames[0]
-      return before[index]?.dataset.kind === figure.kind ? before[index].draw(figure, time) : figureCard(figure).draw(figure, time)
+      return before[index]?.suits(figure) ? before[index].draw(figure, time) : figureCard(figure).draw(figure, time)
     })
     if (cards.length !== before.length || cards.some((card, index) => card !== before[index])) fill(figures, cards)
     scrubber.max = times.length - 1
@@ -38,7 +38,7 @@ export function player({clock, byHand}) {
   function pause() {
     clearInterval(timer)
     timer = null
-    toggle.textContent = "▶ Replay"
+    toggle.textContent = "▶ Play"
     bar.dataset.playing = false
   }
 

@@ -14,8 +14,9 @@ function loadKatex() {
 
 function formula(tex, displayMode) {
   const element = el(displayMode ? "span.formula" : "span.math", tex)
-  // Panel bundles KaTeX without its fonts, so the browser sets the formulas, as MathML.
-  loadKatex().then(({render}) => render(tex, element, {displayMode, macros: {...MACROS}, output: "mathml", throwOnError: false, strict: false, maxSize: 20}))
+  // Panel bundles KaTeX without its fonts, so the browser sets the formulas, as MathML. There a prime
+  // would be raised twice.
+  loadKatex().then(({render}) => render(tex.replace(/(?<=\b[a-zA-Z])'(?![a-z])/g, "\\text{′}"), element, {displayMode, macros: {...MACROS}, output: "mathml", throwOnError: false, strict: false, maxSize: 20}))
   return element
 }
 

@@ -1,0 +1,144 @@
+import csv
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from lrbm.app.pages.learn_report import as_html
+from lrbm.engine.errors import LabError
+from lrbm.engine.jobs import complete
+from lrbm.lessons.course import load_course
+from lrbm.lessons.handin import MOST_BYTES, HandIn
+from lrbm.lessons.replay import as_csv, marking
+from lrbm.lessons.trial import Trial
+
+SAMPLES = Path(__file__).parents[1] / "samples"
+LESSON, SAMPLE = SAMPLES / "lesson-v1.md", (SAMPLES / "hand-in-v1.json").read_bytes()
+COURSE = load_course(LESSON)
+
+
+def edited(edit):
+    document = json.loads(SAMPLE)
+    edit(document)
+    return json.dumps(document).encode()
+
+
+def marked(edit=lambda step: None):
+    contents = edited(lambda document: edit(document["steps"][0]))
+    (student,) = complete(marking({"file": HandIn.from_bytes(contents, "file")}, COURSE))
+    return next(step for step in student.steps if step.name != "two-methods")
+
+
+def test_a_hand_in_of_version_1_opens_and_is_written_back_unchanged():
+    hand_in = HandIn.from_bytes(SAMPLE, "sample")
+    record = hand_in.record("lesson-v1", "a-noisy-digit")
+    assert (hand_in.student, record.answer, record.solved.controls) == ("Student 1", "No", {"noise": 0.45})
+    assert json.loads(hand_in.to_bytes()) == json.loads(SAMPLE)
+
+
+def test_an_honest_hand_in_replays_the_same_and_is_marked_by_the_lesson():
+    step = marked()
+    assert (step.verdict, step.right, step.goal) == ("same", False, "reached")
+    assert marked(lambda step: step.update(answer="Yes")).right is True
+    assert marked(lambda step: step.update(answer="Maybe")).right is None
+    assert marked(lambda step: step.update(saw_solution=True)).goal == "solution shown"
+
+
+def test_numbers_from_another_draw_are_within_chance_and_invented_ones_differ():
+    other = complete(Trial(COURSE.lessons["lesson-v1"].steps[0].setup, {}, 99).running()).numbers
+    assert marked(lambda step: step["first"].update(numbers=other)).verdict == "within chance"
+    assert marked(lambda step: step["first"]["numbers"].update(after=0.2)).verdict == "differs"
+    assert marked(lambda step: step["first"].update(numbers={})).verdict == "differs"
+    forged = marked(lambda step: step.update(solved=step["first"] | {"numbers": step["solved"]["numbers"]}))
+    assert (forged.verdict, forged.goal) == ("differs", "not reached")
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda step: step.update(step="gone"),
+        lambda step: step["first"]["settings"][""].update(sweeps=10**9),
+        lambda step: step["first"]["controls"].update(sweeps=10**9),
+        lambda step: step["first"].update(experiment="classifier"),
+        lambda step: step["first"].update(seed=-1),
+    ],
+)
+def test_only_what_the_lesson_offers_is_run(edit):
+    assert marked(edit).verdict == "lesson changed"
+
+
+def test_a_folder_becomes_a_report_and_a_csv_and_damaged_files_are_listed(tmp_path, cli):
+    folder, out = tmp_path / "class", tmp_path / "class" / "report"
+    (folder / "second").mkdir(parents=True)
+    markup, formula = "<script>alert(1)</script>", '=1+1,"two"\nlines é'
+
+    def mischief(document):
+        document["student"], document["steps"][0]["explanation"] = markup, formula
+        document["steps"][0]["first"]["figures"][0]["title"] = f"</script>{markup}"
+
+    files = {
+        "first.json": b"\xef\xbb\xbf" + SAMPLE,
+        "second/hand-in.json": edited(mischief),
+        "cut.json": SAMPLE[:900],
+        "newer.json": edited(lambda document: document.update(version=2)),
+        "other.json": b"[]",
+        "huge.json": b" " * (MOST_BYTES + 1),
+        ".DS_Store": b"\0",
+    }
+    for name, contents in files.items():
+        (folder / name).write_bytes(contents)
+    for _ in range(2):  # the second time, the report lies among the hand-ins
+        facts = cli.json("lesson", "replay", folder, "--out", out, "--lessons", LESSON)
+    sums = {"answered": 1, "right": 0, "explained": 1, "goals": 1, "replay": "same"}
+    assert facts["students"] == [
+        {"name": "Student 1", "file": "first.json", **sums},
+        {"name": markup, "file": "second/hand-in.json", **sums},
+    ]
+    causes = "cut.json: it is damaged", "huge.json: it is larger", "newer.json: a newer", "other.json: it is not a"
+    assert all(cause in line for cause, line in zip(causes, facts["skipped"], strict=True))
+    with (out / "results.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert [(row["step"], row["right"]) for row in rows] == [("a-noisy-digit", "0"), ("two-methods", "")] * 2
+    assert rows[2]["explanation"] == f"'{formula}"
+    report = (out / "report.html").read_text("utf-8")
+    assert markup not in report
+    assert "&lt;script&gt;alert(1)" in report
+    assert causes[0] in report
+
+
+def test_a_folder_without_hand_ins_is_refused(tmp_path, cli):
+    assert "There is no folder" in cli.refusal("lesson", "replay", tmp_path / "missing")
+    shutil.copy(LESSON, tmp_path)
+    assert "There is no hand-in in" in cli.refusal("lesson", "replay", tmp_path, "--out", tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+def paths(value, path=()):
+    yield path
+    keys = value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ()
+    for key in keys if len(path) < 6 else ():
+        yield from paths(value[key], (*path, key))
+
+
+JUNK = [None, True, -1, 10**400, 1e308, float("nan"), "", "\ud800", "=", [], [[]], {}, {"\ud800": "\ud800"}, {"": 1}]
+
+
+@settings(max_examples=200)
+@given(st.sampled_from(list(paths(json.loads(SAMPLE)))[1:]), st.sampled_from(JUNK))
+def test_a_damaged_hand_in_is_refused_by_name_or_reported(path, junk):
+    def damage(value):
+        for key in path[:-1]:
+            value = value[key]
+        value[path[-1]] = junk
+
+    try:
+        hand_in = HandIn.from_bytes(edited(damage), "file")
+    except LabError as error:
+        assert str(error).encode().startswith(b"Cannot open file: ")
+    else:
+        students = complete(marking({"file": hand_in}, COURSE))
+        assert len(as_csv(students).splitlines()) == 1 + len(hand_in.records)
+        assert as_html(students, COURSE, []).count(b"<article>") == len(hand_in.records)
