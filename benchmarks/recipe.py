@@ -5,6 +5,7 @@ python benchmarks/recipe.py [PRESET ...] [--seeds N ...] [--set NAME=VALUE ...]
 
 import argparse
 import statistics
+import sys
 import time
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -28,6 +29,7 @@ def trial(preset: str, seed: int, **changes: Any) -> Trial:
     run = lrbm.train(preset=preset, backend="cpu", seed=seed, **changes)
     seconds = time.perf_counter() - began
     found = quality(run.sample(FANTASIES, seed=seed), built_in(get_preset(preset).data))
+    print(f"{preset}, seed {seed}: {found}", file=sys.stderr)
     return Trial(found.distance, found.variety or 0, found.ink / found.data_ink, seconds)
 
 

@@ -22,8 +22,8 @@ class Preset:
 _TABLE_1 = {"pad": 0, "updates": 24000, "batch_size": 50, "schedule": "linear"}
 # A shared filter moves by the mean over its 1,024 positions, and most of them are blank: hence the high rate.
 _CONVOLUTIONAL = {
-    **{"model": "crbm", "maps": 12, "stride": 1, "radius": 4, "sparsity": 0.005, "sparsity_strength": 5},
-    **{"binarize": "threshold", "batch_size": 16, "updates": 2000, "learning_rate": 8, "weight_decay": 0.0001},
+    **{"model": "crbm", "maps": 12, "stride": 1, "radius": 4, "sparsity": 0.008, "sparsity_strength": 2},
+    **{"binarize": "threshold", "batch_size": 16, "updates": 1500, "learning_rate": 8, "weight_decay": 0.00003},
 }
 
 PRESETS = {
