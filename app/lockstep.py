@@ -14,7 +14,7 @@ from lrbm.engine.blueprint import blueprints
 from lrbm.engine.data import Dataset
 from lrbm.engine.errors import Diverged, LabError
 from lrbm.engine.presets import DEFAULT_PRESET
-from lrbm.engine.settings import DECLARED, Settings
+from lrbm.engine.settings import DECLARED, Settings, is_live
 from lrbm.engine.state import RunState
 from lrbm.engine.training import Stage
 
@@ -121,7 +121,12 @@ class Lockstep:
         return [bench.settings.changed(changes.get(side, {})) for side, bench in self.benches.items()]
 
     def needs_restart(self, changes: Mapping[str, Mapping[str, Any]]) -> bool:
-        return any(self.benches[side].needs_restart(own) for side, own in changes.items())
+        return any(
+            not is_live(name) or self.update == 0
+            for side, before, after in zip(SIDES, self.settings, self.changed(changes), strict=True)
+            for name in changes.get(side, ())
+            if getattr(before, name) != getattr(after, name)
+        )
 
     def change(self, changes: Mapping[str, Mapping[str, Any]]) -> None:
         """Apply each side's live settings, at the same update."""

@@ -82,17 +82,15 @@ class Backward:
         """
         forward, link = self._forward, self._forward.link
         if self._field_error is not None:
-            error *= np.subtract(1, forward.output, out=self._spare(forward.output))
+            # Until it is filled, a part of `_field_error` is free to work in.
+            spare = self._field_error.reshape(-1)[: error.size].reshape(error.shape)
+            error *= np.subtract(1, forward.output, out=spare)
             _spread(error, link.pool, self._field_error)
             self._field_error *= forward.units.probability
             return self._field_error
         if link.activation == "sigmoid":
             kernels.through_sigmoid(forward.output, error)
         return error
-
-    def _spare(self, like: Array) -> Array:
-        """A part of `_field_error` to work in, before it is filled."""
-        return self._field_error.reshape(-1)[: like.size].reshape(like.shape)
 
     def measure(self, error: Array) -> None:
         """Fill `weights` and `bias` from the field's error. Each copy of a shared parameter gets the copies' sum."""

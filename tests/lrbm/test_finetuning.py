@@ -21,7 +21,7 @@ LEARNS = {"updates": 600, "dropout": 0, "validation": 0, "learning_rate": 0.05}
 
 @pytest.fixture(scope="module")
 def run():
-    return lrbm.train(preset="bars-and-stripes", updates=200, backend="cpu")
+    return lrbm.train(preset="bars-and-stripes", hidden=24, updates=200, backend="cpu")
 
 
 @pytest.fixture
