@@ -4,6 +4,7 @@ from dataclasses import asdict
 
 from lrbm.engine.data import as_grids
 from lrbm.engine.evaluation.consistency import fantasy_quality
+from lrbm.engine.evaluation.images import spread_over
 from lrbm.engine.inference import Inference
 from lrbm.engine.jobs import Job, part
 from lrbm.engine.quality import quality
@@ -38,7 +39,7 @@ def experiment(folder: Folder) -> Job[Facts]:
         return {"fantasies": seeds, "likelihood": found["sample"]}
 
     rows = yield from in_turn([row(model) for model in MODELS.values()])
-    real = quality(as_grids(scale.data.test[: scale.chains], 0)[:, 0], scale.data)
+    real = quality(as_grids(spread_over(scale.data.test, scale.chains), 0)[:, 0], scale.data)
     return {_REAL: {"fantasies": [asdict(real)], "likelihood": None}, **dict(zip(MODELS, rows, strict=True))}
 
 
@@ -47,7 +48,7 @@ def report(facts: Facts) -> str:
         if not found:
             return ""
         bound = "≥ " * found["kind"].endswith("bound")
-        return f"{bound}{number(found['log_likelihood'], 1)} ± {number(found['stderr'], 1)}"
+        return f"{bound}{number(found['log_likelihood'], 2)} ± {number(found['stderr'], 2)}"
 
     columns = ("distance", 3), ("variety", 1), ("ink", 0)
     rows = [

@@ -26,7 +26,7 @@ def carried_out(name: str, folder: Folder) -> Job[Facts]:
     sections = ["# The paper's experiments, reproduced"]
     if folder.quick:
         sections.append("**Quick mode: the models are barely trained, and these figures say nothing about them.**")
-    sections.append("Figures are medians over the training seeds, with the lowest and the highest in brackets.")
+    sections.append("A figure with a range in brackets is the median over the training seeds, beside their extremes.")
     for other in EXPERIMENTS:
         if stored := folder.read(f"results/{other}.json"):
             sections += [f"## {title(other)}", stored["report"]]

@@ -17,5 +17,5 @@ def number(value: float | None, places: int) -> str:
 
 def over_seeds(values: Sequence[float], places: int) -> str:
     """The median, with the lowest and the highest in brackets."""
-    spread = f" ({number(min(values), places)} to {number(max(values), places)})" if min(values) < max(values) else ""
-    return number(float(np.median(values)), places) + spread
+    low, median, high = (number(value, places) for value in np.percentile(values, [0, 50, 100]))
+    return median if low == high else f"{median} ({low} to {high})"
