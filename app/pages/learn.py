@@ -11,7 +11,6 @@ from lrbm.app.parts import Page, Task
 from lrbm.app.transfers import Files
 from lrbm.engine.archive import replacing
 from lrbm.engine.errors import LabError
-from lrbm.lessons.course import Course
 from lrbm.lessons.handin import LONGEST_NAME, LONGEST_TEXT, HandIn, Record, Result, printable
 from lrbm.lessons.lesson import Lesson, Step
 from lrbm.lessons.mistakes import known
@@ -47,11 +46,11 @@ class Learn(Page):
 
     def open_link(self, query: dict[str, str]) -> None:
         given = {name.strip().lower(): value for name, value in query.items()}
-        lesson = step = ""
+        lessons, lesson, step = documents.current_course(self.visitor.options.lessons).lessons, "", ""
         try:
-            lesson = _named("lesson", given.get("lesson", ""), list(self._reloaded().lessons))
+            lesson = _named("lesson", given.get("lesson", ""), list(lessons))
             if lesson:
-                step = _named("step", given.get("step", ""), [each.name for each in self.course.lessons[lesson].steps])
+                step = _named("step", given.get("step", ""), [each.name for each in lessons[lesson].steps])
         except LabError as error:
             self.visitor.notify(f"In the link: {error}", error=True)
         self.on_open(lesson, step)
@@ -68,14 +67,15 @@ class Learn(Page):
 
     def on_open(self, lesson: str = "", step: str = "") -> None:
         """Turn to that step, to a lesson's first unfinished one, or to the list of lessons."""
-        lessons, place = self._reloaded().lessons, None
+        course, place = documents.current_course(self.visitor.options.lessons), None
+        lessons = course.lessons
         if lesson:
             found = lessons[known("lesson", lesson, lessons)]
             steps = {each.name: each for each in found.steps}
             waiting = (each for each in found.steps if not self.progress.record(lesson, each.name).completes(each))
             place = found, steps[known("step", step, steps)] if step else next(waiting, found.steps[0])
         self.on_cancel()
-        self.place = place
+        self.course, self.place = course, place
         if place and (setup := place[1].setup):
             if last := self._record.latest or self._record.first:
                 self._resume(setup, last)
@@ -167,7 +167,7 @@ class Learn(Page):
                 "course": documents.overview(self.course, self.progress),
                 "step": self.place and documents.step(self.course, *self.place),
                 "record": self.place and documents.record(self.course, *self.place, self._record),
-                "join": self._address and documents.join(self._address, **self.link()),
+                "join": self._address and documents.join(self._address, **self._numbers()),
             }
         if self._films is None or self._task.progress is not None:
             self._films = self._experiment()
@@ -203,13 +203,16 @@ class Learn(Page):
     def _record(self) -> Record:
         return self.progress.record(**self.link())
 
+    def _numbers(self) -> dict[str, int]:
+        """The place as numbers, which are quicker to type from a projector than names."""
+        if not self.place:
+            return {}
+        lesson, step = self.place
+        return {"lesson": 1 + list(self.course.lessons).index(lesson.name), "step": 1 + lesson.steps.index(step)}
+
     def _update(self, **changes: Any) -> None:
         lesson, step = self.link().values()
         self.progress.records[lesson, step], self._shown = replace(self._record, **changes), None
-
-    def _reloaded(self) -> Course:
-        self.course = documents.current_course(self.visitor.options.lessons)
-        return self.course
 
     def _resume(self, setup: Setup, last: Result) -> None:
         try:

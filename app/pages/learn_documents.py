@@ -139,7 +139,7 @@ def trial(trial: Trial, with_numbers: bool) -> dict[str, Any]:
 
 
 @lru_cache(maxsize=256)
-def join(address: str, **link: str) -> dict[str, Any]:
+def join(address: str, **link: int) -> dict[str, Any]:
     """The link to a step, and its QR code as rows of 0 and 1."""
     url = f"{address}?{urlencode({'page': 'learn'} | link)}"
     try:

@@ -1,8 +1,10 @@
 """The report on a class's hand-ins: one HTML file, which draws its figures with the Learn page's own code."""
 
 import json
+import re
 from base64 import b64encode
 from collections import Counter
+from html.entities import html5
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +42,11 @@ def _votes(students: list[Student], course: Course) -> list[dict[str, Any]]:
     ]
 
 
+def _plain(markdown: str) -> str:
+    """Readable without KaTeX. HTML names the Greek letters as TeX does."""
+    return re.sub(r"\$|\*\*|\\([A-Za-z]+)", lambda found: html5.get(f"{found[1]};", found[1] or ""), markdown)
+
+
 def as_html(students: list[Student], course: Course, skipped: list[str]) -> bytes:
     figures: dict[str, int] = {}  # most of a class has the same ones
 
@@ -47,7 +54,7 @@ def as_html(students: list[Student], course: Course, skipped: list[str]) -> byte
         return " ".join(str(figures.setdefault(json.dumps(figure), len(figures))) for figure in each)
 
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    environment.filters["plain"] = lambda markdown: markdown.replace("$", "").replace("**", "")
+    environment.filters["plain"] = _plain
     sources = {f"lab/{name}": b64encode((_WEB / name).read_bytes()).decode() for name in _MODULES}
     page = environment.from_string((_WEB / "learn" / "report.html").read_text("utf-8")).render(
         students=[(student, summary(student)) for student in students],

@@ -1,10 +1,12 @@
 import json
 import shutil
 from pathlib import Path
+from urllib.parse import unquote
 
 import numpy as np
 import pytest
 import segno
+from axe_playwright_python.sync_playwright import Axe
 from browser import Server
 from playwright.sync_api import expect
 
@@ -45,7 +47,7 @@ def test_a_student_walks_every_lesson_to_its_end_with_right_and_wrong_answers(ta
     for lesson in COURSE.lessons.values():
         for place, step in enumerate(lesson.steps):
             expect(page.locator(".opening h2")).to_have_text(step.title)
-            assert page.url.endswith(f"lesson={lesson.name}&step={step.name}")
+            assert unquote(page.url).endswith(f"lesson={lesson.name}&step={step.name}")
             choices, right = step.question.choices, place % 2 == 0
             choice = next(at for at, each in enumerate(choices) if each.right == right)
             predict(tab, choice)
@@ -85,6 +87,8 @@ def test_nothing_is_given_away_before_the_prediction_and_controls_follow_it(tab)
     expect(page.locator(".goal")).to_have_text("Goal not reached yet")
     tab.set("Coupling β", 0)
     expect(page.locator(".goal")).to_have_text("✓ Goal reached")
+
+    assert not [each for each in Axe().run(page).response["violations"] if each["impact"] in ("serious", "critical")]
 
     tab.click("Restart lesson")
     expect(page.locator(".choice input").first).to_be_enabled()
@@ -135,11 +139,24 @@ def test_the_glossary_the_projector_and_the_join_code(tab):
     page.keyboard.press("PageDown")
     expect(page.locator(".opening h2")).to_have_text("Be the learning rule")
     tab.click("Join")
-    expect(page.locator(".join a")).to_have_text(page.url)
+    link = f"{tab.url}?page=learn&lesson=2&step=2"
+    expect(page.locator(".join a")).to_have_text(link)
     dark = page.locator(".qr").evaluate(
         "code => [...code.getContext('2d').getImageData(0, 0, code.width, code.width).data].map(level => level < 128)"
     )
-    assert dark[::4] == [bool(bit) for row in segno.make_qr(page.url).matrix_iter() for bit in row]
+    assert dark[::4] == [bool(bit) for row in segno.make_qr(link).matrix_iter() for bit in row]
+
+
+def test_an_explanation_that_was_only_typed_is_kept_and_back_returns_to_it(tab):
+    page = tab.open(page="learn", lesson="classification", step="read-table-2").page
+    predict(tab, 1)
+    page.locator(".explain textarea").fill("Fewer weights.")
+    page.get_by_role("link", name="All lessons").click()
+    expect(page.locator(".lesson-card").last).to_contain_text("1 of 4 steps")
+    page.go_back()
+    expect(page.locator(".model-answer")).to_be_visible()
+    page.locator(".explain textarea").fill("Fewer weights, less consistency.")
+    assert b"Fewer weights, less consistency." in hand_in(tab, "Student 1").read_bytes()
 
 
 def test_a_wrong_link_is_named_and_the_rest_loads(tab):

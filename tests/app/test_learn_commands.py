@@ -88,10 +88,7 @@ def test_the_join_link_is_the_room_s_address(tmp_path):
     direct = Direct(tmp_path, join_url="http://lab.example:5006/").follow(page="learn", lesson="gibbs", step=2)
     direct.send("page", "join", address="http://localhost:5006/")
     join = direct.shown["page"]["join"]
-    assert (join["url"], join["local"]) == (
-        "http://lab.example:5006/?page=learn&lesson=gibbs&step=count-the-visits",
-        False,
-    )
+    assert (join["url"], join["local"]) == ("http://lab.example:5006/?page=learn&lesson=3&step=2", False)
 
 
 JUNK = st.sampled_from([None, True, -1, 1, 10**400, 0.5, "", "\ud800", "http://[", "energy", [], [[1]], {"a": 1}])

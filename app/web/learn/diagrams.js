@@ -33,7 +33,7 @@ export const bars = () => drawing(el(".bars"), ({axes, labels, series}) => {
 })
 
 export const table = () => drawing(el(".table-box", {tabindex: 0}), ({columns, rows, shades}) => el(
-  shades ? "table.shaded" : "table",
+  !shades ? "table" : columns.length > 12 ? "table.shaded.crowded" : "table.shaded",
   el("tr", columns.map((name) => name ? el("th", {scope: "col"}, name) : el("td"))),
   rows.map(([name, ...cells], row) => el("tr", el("th", {scope: "row"}, name), cells.map((cell, column) => {
     const shade = Number(shades?.[row][column] ?? 0)
@@ -47,11 +47,11 @@ export const scatter = () => drawing(el(".scatter"), ({axes, x, y, marks}) => {
     const sorted = values.toSorted((a, b) => a - b), low = sorted[values.length >> 6], high = sorted.at(-1 - (values.length >> 6))
     return values.map((value) => from + (to - from) * Math.min(Math.max((value - low) / (high - low || 1), -0.03), 1.03))
   }
-  const xs = scale(x, 34, 580), ys = scale(y, 228, 16)
+  const width = Math.min(innerWidth - 50, 600), xs = scale(x, 34, width - 20), ys = scale(y, 228, 16)
   return svg(
-    "svg", {viewBox: "0 0 600 260", role: "img", "aria-label": "Each image's class, at the place of its code"},
-    svg("path", {class: "axis", d: "M14,2V244H598"}),
-    svg("text", {x: 300, y: 257}, axes[0]), svg("text", {transform: "translate(9,125) rotate(-90)"}, axes[1]),
+    "svg", {viewBox: `0 0 ${width} 260`, role: "img", "aria-label": "Each image's class, at the place of its code"},
+    svg("path", {class: "axis", d: `M14,2V244H${width}`}),
+    svg("text", {x: width / 2, y: 257}, axes[0]), svg("text", {transform: "translate(9,125) rotate(-90)"}, axes[1]),
     marks.map((mark, at) => svg("text", {class: "code", x: xs[at], y: ys[at] + 4, style: `--hue: ${108 * Number(mark)}`}, `${mark}`)),
   )
 })

@@ -15,7 +15,7 @@ function images(first) {
   box.draw = ({pixels, shape: [count, height, width], columns, signed, captions, boxes}) => {
     if (4 * Math.ceil(count * height * width / 3) !== pixels.length) throw new Error("The figure's size is wrong.")
     const across = tiles.columns = Math.min(columns, count), down = Math.ceil(count / across)
-    const tallest = Math.min(down * (height < 6 && count > 1 ? 54 : height < 20 ? 84 : height < 40 ? 110 : LARGEST_TILE), 260)
+    const tallest = Math.min(down * (height < 6 && count > 1 ? 54 : height < 20 && width <= height ? 84 : height < 40 ? 110 : LARGEST_TILE), 260)
     box.style.cssText = `aspect-ratio: ${across * width} / ${down * height}; max-height: calc(${tallest}px * var(--zoom, 1))`
     tiles.draw({count, height, width, signed, bytes: pixels})
     for (const old of tiles.querySelectorAll(".outline, .caption")) old.remove()
@@ -41,7 +41,7 @@ function curves({title}) {
       series: lines.map(({label, x, y, guide}, at) => {
         const shown = timed && !guide ? Math.max(x.filter((each) => each <= time).length, 1) : x.length
         const colour = guide ? ["var(--muted)", "var(--pink)"][lines.slice(0, at).filter((line) => line.guide).length] : COLOURS[at]
-        return {name: label, x: x.slice(0, shown), y: y.slice(0, shown), dashed: guide, colour}
+        return {name: label, x: guide ? extent("x") : x.slice(0, shown), y: y.slice(0, shown), dashed: guide, colour}
       }),
     })
   }

@@ -43,12 +43,13 @@ function explanationForm({text, own}, draftKey) {
   })
   input.value = sessionStorage.getItem(draftKey) ?? own ?? ""
   const submit = el("button")
+  const save = async () => await send("page", "explain", {text: input.value}) && sessionStorage.removeItem(draftKey)
   const form = el("form.explain", {async onsubmit(event) {
     event.preventDefault()
-    if (!await send("page", "explain", {text: input.value})) return
-    sessionStorage.removeItem(draftKey)
+    await save()
     model.scrollIntoView({block: "nearest"})
   }}, el("h3", "Explain"), el("div", {id}, prose(text)), input, submit, model)
+  form.saveDraft = () => sessionStorage.getItem(draftKey)?.trim() && save()
   form.show = ({model: answer}) => {
     submit.textContent = answer ? "Save my changes" : "Save and compare"
     model.hidden = !answer
@@ -57,10 +58,13 @@ function explanationForm({text, own}, draftKey) {
   return form
 }
 
+/** An explanation that was typed counts, even if its button was never pressed. */
+export const saveDraft = () => document.querySelector(".learn .explain")?.saveDraft()
+
 /** `footer` leads on to the next step. `.show(shown)` takes all that the page's part shows. */
 export function stepView(step, footer) {
   const question = step.question && questionForm(step), lab = step.experiment && bench(step.experiment)
-  const feedback = el(".feedback", {role: "status", tabindex: -1}), result = el(".result"), challenge = el(".challenge"), explain = el("div")
+  const feedback = el(".feedback", {role: "status", tabindex: -1}), result = el(".result"), challenge = el(".challenge"), explain = el(".explaining")
   const heading = el("h2", {tabindex: -1}, step.title)
   const view = el(
     lab ? ".step" : ".step.text-only",
@@ -69,7 +73,6 @@ export function stepView(step, footer) {
   let record = null, explanation = null
 
   function showRecord(next) {
-    const justRan = record && !record.ran && next.ran
     record = next
     question?.show(record)
     const isRight = record.right?.includes(record.answer)
@@ -87,17 +90,18 @@ export function stepView(step, footer) {
     else if (!explanation) fill(explain, explanation = explanationForm(record.explanation, `lrbm-draft:${record.of}`))
     explanation?.show(record.explanation)
     view.dataset.stage = record.ran ? "ran" : record.answer == null ? "asking" : "answered"
-    if (justRan) {
-      feedback.focus({preventScroll: true})
-      // In one column the figures come first, and the feedback follows them.
-      if (!lab || getComputedStyle(lab).position === "sticky") feedback.scrollIntoView({block: "center", behavior: "smooth"})
-    }
   }
 
   function show(shown) {
     if (`${shown.record?.of}` !== `${[step.lesson, step.name]}`) return
+    const justRan = record && !record.ran && shown.record.ran
     if (shown.record !== record) showRecord(shown.record)
     lab?.show(shown, {ran: record.ran, mayRun: !question || record.answer != null})
+    if (justRan && record.feedback) {
+      feedback.focus({preventScroll: true})
+      // In one column the figures lie below the feedback, so it goes to the top.
+      feedback.scrollIntoView({block: lab && getComputedStyle(lab).position === "static" ? "start" : "center"})
+    }
   }
   return Object.assign(view, {show, heading})
 }

@@ -1,9 +1,10 @@
 // Learn: the course, one step at a time.
+import {queryOf} from "lab/connection.js"
 import {button, chooseFiles, dialog, el, fill} from "lab/dom.js"
 import {contents, onward, open, surroundings, trail} from "lab/learn/contents.js"
 import {hideTip, prose} from "lab/learn/prose.js"
 import {room} from "lab/learn/room.js"
-import {stepView} from "lab/learn/step.js"
+import {saveDraft, stepView} from "lab/learn/step.js"
 import {current, send, upload, watch} from "lab/wire.js"
 
 function handInDialog() {
@@ -15,7 +16,7 @@ function handInDialog() {
   el("p", "One file with your predictions, explanations, settings, seeds and figures, from every lesson. Send it to your lecturer, or open it on another computer to carry on there."),
   el("label", "Your name", name), el("button.primary", "Download")))
   box.classList.add("narrow")
-  return [box, () => { name.value ||= current("page").course.student; box.showModal() }]
+  return [box, () => { saveDraft(); name.value ||= current("page").course.student; box.showModal() }]
 }
 
 function glossaryDialog() {
@@ -61,6 +62,14 @@ export function mount(root, bar) {
     event.preventDefault()
     open(...to)
   }
-  document.addEventListener("keydown", turn)
-  return () => document.removeEventListener("keydown", turn)
+
+  function followHistory() {
+    const {page, lesson = "", step = ""} = queryOf(location.search)
+    if (page === "learn") send("page", "open", {lesson, step})
+  }
+
+  const listening = new AbortController()
+  document.addEventListener("keydown", turn, {signal: listening.signal})
+  window.addEventListener("popstate", followHistory, {signal: listening.signal})
+  return () => listening.abort()
 }
