@@ -82,22 +82,20 @@ class Bench:
         moment = untrained(self._options, self.journal.preset, settings, data or self.run.data)
         self.begin(moment, self.playing or self.run.finished)
 
-    def needs_restart(self, changes: Mapping[str, Any]) -> bool:
-        settings = self.settings.changed(changes)
-        names = [name for name in changes if getattr(settings, name) != getattr(self.settings, name)]
-        return any(not is_live(name) for name in names) or bool(names and self.run.update == 0)
-
     def change(self, changes: Mapping[str, Any]) -> None:
         """Apply settings: live, if all of them can be."""
-        if self.needs_restart(changes):
+        settings = self.settings.changed(changes)
+        values = {name: value for name in changes if (value := getattr(settings, name)) != getattr(self.settings, name)}
+        if not values:
+            return
+        if self.run.update == 0 or not all(map(is_live, values)):
             self.restart(changes)
             return
-        settings = self.settings.changed(changes)
-        blueprints(settings, self.run.data.shape, self._options.model_bytes)
-        if values := {name: getattr(settings, name) for name in DECLARED if name in changes}:
-            self.run.change(values)
-            self.journal = self.journal.with_entry(self.run.update, values)
-            self.timeline.forget_after(self.run.update - 1)
+        if any(name in values for name in RADII):
+            blueprints(settings, self.run.data.shape, self._options.model_bytes)
+        self.run.change(values)
+        self.journal = self.journal.with_entry(self.run.update, values)
+        self.timeline.forget_after(self.run.update - 1)
 
     def play(self, until: int | None = None) -> None:
         """A finished run trains on, in a fresh segment of the schedule."""

@@ -22,6 +22,10 @@ class Bridge(JSComponent):
         self._tab = Tab(self._send_msg, is_open)
         self._visitor: Visitor | None = None
 
+    def _server_event(self, document: Any, event: Any) -> None:
+        # Panel would keep its busy indicator's books for each message, at several times the cost of the rest.
+        self._handle_msg(getattr(event, "data", None))
+
     def _handle_msg(self, message: Any) -> None:
         kind = message.get("kind") if isinstance(message, dict) else None
         tab, visitor = self._tab, self._visitor

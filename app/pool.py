@@ -40,7 +40,7 @@ class Pool:
         self._seats: dict[Visitor, _Seat] = {}
         self._changed = threading.Condition()
         self._least_used = 0.0
-        self._watchers = 0
+        self._watchers = self._running = 0
         self._crowding = 0.0  # a running mean of how many want to work
         self._stopped = False
         self._threads = [
@@ -79,8 +79,10 @@ class Pool:
             del self._seats[visitor]
 
     def wake(self) -> None:
-        with self._changed:
-            self._changed.notify()
+        """Something has come in. Threads that are busy look for themselves when their turn ends."""
+        if self._running < self._workers:
+            with self._changed:
+                self._changed.notify()
 
     def ask(self, visitor: Visitor, chore: Callable[[], None]) -> None:
         """Do `chore` in one of that visitor's turns, unless another is still waiting."""
@@ -103,6 +105,7 @@ class Pool:
         now, cost = time.monotonic(), time.thread_time() - start_cpu
         with self._changed:
             seat.running_since = None
+            self._running -= 1
             if action == seat.visitor.respond:
                 sharers = self._crowding / self._workers
                 seat.rests_until = now + min(max(cost - 0.02, 0) * sharers, _LONGEST_REST)
@@ -119,17 +122,18 @@ class Pool:
                 turn, wait = self._choose(now)
                 if turn:
                     turn[0].running_since = now
+                    self._running += 1
                     if wait <= 0:
                         self._changed.notify()
                     return turn
-                self._changed.wait(min(wait, 1.0))
+                self._changed.wait(min(wait, _OVERRUN if self._running else 0.5))
         return None
 
     def _choose(self, now: float) -> tuple[tuple[_Seat, Callable[[], None]] | None, float]:
         """The next turn, and the seconds until another thread should look again."""
         running = [seat.running_since for seat in self._seats.values() if seat.running_since is not None]
         if sum(now - since < _OVERRUN for since in running) >= self._workers:
-            return None, _OVERRUN
+            return None, math.inf
         due: list[tuple[float, _Seat]] = []
         workers: list[_Seat] = []
         self._watchers = 0

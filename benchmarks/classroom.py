@@ -109,8 +109,10 @@ async def classroom(room):
 
     ais, sweep, huge = [await Client(room.url).open(**query) for query in ({}, {"page": "sweep"}, HUGE)]
     await ais.send("page", "tool", name="evaluate")
-    assert await ais.send("evaluate", "start", **AIS), ais.notices
-    assert await sweep.send("page", "start"), sweep.notices
+    assert await ais.send("evaluate", "start", measure="likelihood", effort="thorough"), ais.notices
+    await sweep.send("page", "set", name="updates", value=3000)
+    await sweep.until(lambda: sweep.shown["page"]["next"].get("action"))
+    assert await sweep.send("page", "run"), sweep.notices
     beside = await room.train(
         "with AIS, a sweep and a huge model", clients, "classroom", ("≥ 2", None, "≤ 300", None, None)
     )
@@ -167,8 +169,41 @@ async def visits(room):
     row("after 300 visits", "threads", f"{room.process.num_threads()}, from {threads}", "≤ 110%")
 
 
-AIS = {}
-SCENES = {scene.__name__: scene for scene in (classroom, lsrbm, visits)}
+async def lessons(room):
+    """Everyone walks the whole course without stopping to read, which is far harder on the server than a class."""
+    clients, _ = await room.arrive(page="learn")
+    cpu, answers, waits = room.cpu, [], []
+
+    async def walk(client):
+        page = client.shown["page"]
+        await client.until(lambda: page.get("course"))
+        for lesson in page["course"]["lessons"]:
+            for step in lesson["steps"]:
+                here, start = [lesson["name"], step["name"]], time.monotonic()
+                assert await client.send("page", "open", lesson=here[0], step=here[1]), client.notices
+                answers.append(time.monotonic() - start)
+                await asyncio.sleep(room.random.uniform(0, 1))
+                start = time.monotonic()
+                assert await client.send("page", "answer", choice=0), client.notices
+                if page["step"]["experiment"]:
+                    await client.until(lambda here=here: page["record"]["ran"] and page["record"]["of"] == here)
+                waits.append(time.monotonic() - start)
+
+    await asyncio.gather(*map(walk, clients))
+    row("lessons", "step opened, ms, 95th percentile", f"{1000 * np.percentile(answers, 95):.0f}", "≤ 300")
+    row("lessons", "experiment finished, s, slowest", f"{max(waits):.1f}", "≤ 20")
+    row(
+        "lessons",
+        "largest frame, kB",
+        f"{max(size for client in clients for _, size in client.frames) / 1000:.0f}",
+        "≤ 60",
+    )
+    row("lessons", "processor seconds for the whole class and course", f"{room.cpu - cpu:.0f}")
+    for client in clients:
+        client.close()
+
+
+SCENES = {scene.__name__: scene for scene in (classroom, lsrbm, lessons, visits)}
 
 
 async def play(scene, options):

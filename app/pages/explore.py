@@ -114,10 +114,10 @@ class Explore(Page):
         self.bench.scrub(update)
 
     def on_set(self, name: str, value: Any) -> None:
-        if self.bench.needs_restart({name: value}):
-            self._restart({name: value})
-        else:
-            self.bench.change({name: value})
+        before, timeline = self.bench.moment, self.bench.timeline
+        self.bench.change({name: value})
+        if self.bench.timeline is not timeline:  # it has restarted
+            self._offer_undo(before)
 
     def on_preset(self, name: str) -> None:
         data = built_in(get_preset(name).data)

@@ -12,6 +12,7 @@ from lrbm.engine.fantasies import SAMPLED_STEPS, Chains
 
 _STEPS_A_SECOND = 60
 _STEPS_A_SECOND_FROM_NOISE = 150
+_USUAL_FRAME = 0.07  # seconds
 
 
 class FantasiesView(Part):
@@ -75,8 +76,11 @@ class FantasiesView(Part):
 
     def show(self) -> dict[str, Any]:
         chains, now = self.chains, time.monotonic()
-        rate = _STEPS_A_SECOND_FROM_NOISE if self._is_leaving_noise(chains) else _STEPS_A_SECOND
-        self._owed, self._since = max(1, rate * min(now - self._since, 0.07)), now
+        elapsed, self._since = now - self._since, now
+        if self._is_leaving_noise(chains):
+            self._owed = max(1, _STEPS_A_SECOND_FROM_NOISE * min(elapsed, _USUAL_FRAME))
+        else:  # Where frames are rare the server is busy, and training needs the time.
+            self._owed = max(1, _STEPS_A_SECOND * elapsed) if elapsed < 2 * _USUAL_FRAME else 1
         if self._drawn[0] != chains.steps:
             self._drawn = chains.steps, pictures(chains.images())
         return {
