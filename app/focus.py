@@ -71,7 +71,8 @@ class Focus(Part):
         state = self.state
         inputs = state.data, padding(state.settings, state.data.shape), self.image_number
         if self._sketch is None or self._sketch[0] != inputs:
-            self._sketch = inputs, Sketch(self.test_images(self.image_number, 1)[0, 0])
+            blank_first = not state.data.test[0].any()  # as in bars and stripes, where it would look like a fault
+            self._sketch = inputs, Sketch(self.test_images(self.image_number + blank_first, 1)[0, 0])
         return self._sketch[1]
 
     def test_images(self, first: int, count: int) -> np.ndarray:

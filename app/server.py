@@ -41,7 +41,8 @@ def serve(
 ) -> None:
     """Serve until interrupted. `announce` is given the address for this machine, and the one for the room."""
     logging.basicConfig(level=logging.WARNING)
-    logging.getLogger("tornado.access").setLevel(logging.ERROR)
+    for chatty in ("tornado.access", "bokeh.server.views.ws"):  # they warn of every tab that closes
+        logging.getLogger(chatty).setLevel(logging.ERROR)
     lab = Lab(options)
     room = None if address in _LOOPBACK else _own_address() if address in _EVERYWHERE else address
     try:

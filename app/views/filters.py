@@ -6,6 +6,7 @@ import numpy as np
 
 from lrbm.app.encoding import largest, pictures
 from lrbm.app.focus import Focus
+from lrbm.app.views.image import impact_area
 from lrbm.app.views.view import View
 from lrbm.engine import projection
 from lrbm.engine.layer import Layer
@@ -55,7 +56,12 @@ class FiltersView(View):
         layers, (order, place) = self.focus.layers, self._browsing()
         first = place - place % PAGE
         units = order[first : first + PAGE].tolist()
-        filters = projection.filters(layers, units)
+        if layers[-1].windows.shared:  # the same everywhere, so only the window is shown, and large
+            middles = self._order[1][first : first + PAGE].tolist()
+            top, bottom, left, right = impact_area(layers, middles[0])
+            filters = projection.filters(layers, middles)[:, top:bottom, left:right]
+        else:
+            filters = projection.filters(layers, units)
         below, kind = projection.lateral_interactions(layers, units), "hidden"
         if (pixels := layers[-1].visible).neighbours:
             _, rows, columns = np.unravel_index(units, layers[-1].hidden.grid)
@@ -67,8 +73,10 @@ class FiltersView(View):
             limit = float(np.sort(np.abs(images).max(axis=(1, 2)))[len(images) // 2]) or largest(images)
             return {"images": pictures(images, limit), "limit": float(f"{limit:.2g}")}
 
+        windows = layers[-1].windows
+        is_local = windows.count < windows.source.size * windows.target.size
         return {
-            "filters": row(filters),
+            "filters": row(filters) | {"kind": "shared" if windows.shared else "local" if is_local else "dense"},
             "laterals": None if below is None else row(below) | {"kind": kind},
             "page": {"units": units, "selected": place - first, "first": first, "total": len(order)},
         }

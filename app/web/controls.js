@@ -37,7 +37,12 @@ export function slider(about, onchange, oninput = () => {}) {
     input.style.setProperty("--share", `${100 * (value - input.min) / (input.max - input.min)}%`)
     oninput(value)
   }
-  const write = (value) => { input.max = Math.max(high, value); input.value = value; show(value) }
+  const write = (value) => {
+    // A value from beyond the usual range stretches it, but not under the hand that drags.
+    if (value > input.max || !input.matches(":focus")) input.max = value > high ? 2 * value : high
+    input.value = value
+    show(value)
+  }
   const read = () => { show(input.valueAsNumber); return input.valueAsNumber }
   return control(about, input, {read, write, event: "input"}, onchange, output)
 }

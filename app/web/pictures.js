@@ -35,7 +35,7 @@ function palette(isSigned) {
  * `.draw(value)` shows a value of `pictures()`; `.tiles` are the boxes of its images, for overlays; `.select(index)`
  * outlines one. With `onpick(index)` they are buttons, named by `name(index)`. The element needs a size from CSS.
  */
-export function pictures({label, columns = null, gap = 3, onpick = null, name = (index) => `${label} ${index + 1}`}) {
+export function pictures({label, columns = null, gap: leastGap = 3, onpick = null, name = (index) => `${label} ${index + 1}`}) {
   const grid = el(".tiles")
   const box = el(".pictures", {role: onpick ? "group" : "img", "aria-label": label}, grid)
   let value = null
@@ -43,6 +43,7 @@ export function pictures({label, columns = null, gap = 3, onpick = null, name = 
   function fit() {
     if (!value) return
     const {count, width, height} = value
+    const gap = Math.max(width, height) <= 8 && count <= 16 ? Math.max(leastGap, 8) : leastGap // large pixels would run together
     const zoomWith = (across) => Math.min(
       ((box.clientWidth + gap) / across - gap) / width,
       ((box.clientHeight + gap) / Math.ceil(count / across) - gap) / height,

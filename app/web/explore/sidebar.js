@@ -45,7 +45,7 @@ function sizeBox() {
     if (!changed.has("size") && !changed.has("cropped")) return
     count.textContent = whole(size.parameters)
     comparison.textContent = size.layers > 1 ? `in ${size.layers} layers` : `a dense RBM has ${whole(size.dense)}`
-    comparison.hidden = Boolean(from)
+    comparison.hidden = Boolean(from) || size.dense === size.parameters
     cropped.hidden = !from
     if (from) fill(warning, `Began at r = ${from.radius}, r′ = ${from.lateral_radius}: not the same as one trained here, and a large cut ruins it.`)
   })

@@ -4,6 +4,11 @@ import {button, el, fill, whole} from "lab/dom.js"
 import {pictures, scale} from "lab/pictures.js"
 import {current, send, watch} from "lab/wire.js"
 
+const ABOVE = {
+  local: "What the unit paints by itself: only inside its window.",
+  dense: "What the unit paints: anywhere in the image.",
+  shared: "One filter a map, which all of its units share.",
+}
 const BELOW = {
   hidden: "What it asks its neighbours to paint: far beyond that window.",
   visible: "The laterals of the pixel under it: what that pixel asks of the others.",
@@ -33,7 +38,7 @@ export function filtersCard(part = "filters", focus = "focus", ...actions) {
     view.classList.toggle("one-row", !shown.laterals)
     view.heading.textContent = shown.laterals?.kind === "hidden" ? "Filters, and below each its projected lateral interaction" : "Filters"
     place.textContent = `${whole(first + 1)}–${whole(first + units.length)} of ${whole(total)}`
-    fill(filtersNote, "What the unit paints by itself: only inside its window.", scale(shown.filters.limit))
+    fill(filtersNote, ABOVE[shown.filters.kind], scale(shown.filters.limit))
     fill(lateralsNote, shown.laterals && [BELOW[shown.laterals.kind], scale(shown.laterals.limit)])
   })
   return view

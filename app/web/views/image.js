@@ -16,7 +16,7 @@ function equation({grid, place, terms, probability, pooled, depth}) {
     row(depth > 1 ? "layer below" : "image", signed(terms.input)),
     "neighbours" in terms && row("neighbours", signed(terms.neighbours)),
     row("bias", signed(terms.bias)),
-    el(".term.sum", el("span", pooled ? "P(on) in its block" : `σ(${signed(sum)})`), el("strong", fixed(pooled || isSettled ? probability : sigmoid))),
+    el(".term.sum", el("span", pooled ? "P(on), pooled" : `σ(${signed(sum)})`), el("strong", fixed(pooled || isSettled ? probability : sigmoid))),
     !pooled && !isSettled && el(".term.unsettled", el("span", "mean field has"), el("span", fixed(probability))),
   ]
 }
@@ -58,24 +58,27 @@ export function imageCard(part = "image", focus = "focus") {
     choose(placeOf(current(part).unit).map((index, axis) => index + MOVES[event.key][axis]))
   }
 
+  const next = button("Next", () => send(focus, "image", {by: 1}), {"aria-label": "Next image"})
+  const view = card(
+    {
+      name: "image", title: "Image → hidden maps",
+      actions: [pens, repair, button("Clear", () => send(part, "clear")), next],
+    },
+    el(".stacked", image, free), maps, terms,
+  )
   watch(part, (shown, changed) => {
-    for (const [name, view] of Object.entries({image, free, maps})) if (changed.has(name)) view.draw(shown[name])
+    for (const [name, each] of Object.entries({image, free, maps})) if (changed.has(name)) each.draw(shown[name])
     if (!shown.unit || !shown.maps) return
     const {unit} = shown, [map, row, column] = placeOf(unit), size = layout(unit).slice(1)
     outline(window, image.tiles[0], unit.window, unit.shape)
     outline(neighbourhood, maps.tiles[map], unit.neighbourhood, size)
     outline(dot, maps.tiles[map], [row, row + 1, column, column + 1], size)
-    if (changed.has("unit")) fill(terms, equation(unit))
+    if (changed.has("unit")) {
+      const dashed = !unit.neighbourhood ? "" : `, the dashed one its ${unit.pooled ? "pooling block" : "neighbours"}`
+      fill(terms, equation(unit))
+      fill(view.hint, scale(), ` Click a unit: the box is its window${dashed}.`)
+    }
     repair.textContent = shown.repairing ? "Repairing…" : "Repair"
   })
-
-  const next = button("Next", () => send(focus, "image", {by: 1}), {"aria-label": "Next image"})
-  return card(
-    {
-      name: "image", title: "Image → hidden maps",
-      actions: [pens, repair, button("Clear", () => send(part, "clear")), next],
-      hint: [scale(), " Click a unit: the box is its window, the dashed one its neighbours."],
-    },
-    el(".stacked", image, free), maps, terms,
-  )
+  return view
 }
