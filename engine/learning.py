@@ -7,10 +7,10 @@
 Without centring μ = λ = 0, which leaves the gradient of the log-likelihood.
 """
 
-from lrbm.engine.geometry import Grid
+from lrbm.engine.geometry import Grid, Windows
 from lrbm.engine.inference import Activity
 from lrbm.engine.kernels.backend import Array, Backend, lanes_for
-from lrbm.engine.layer import Layer, Side
+from lrbm.engine.layer import Layer
 from lrbm.engine.settings import Settings
 
 _MEAN_RATE = 0.01
@@ -25,9 +25,8 @@ class LearningRule:
         self.visible_pair, self.hidden_pair = self._pair(layer.visible.grid), self._pair(layer.hidden.grid)
         sides = {"visible": layer.visible, "hidden": layer.hidden}
         self._zeros = {name: backend.zeros(side.grid) for name, side in sides.items()}
-        self._lateral_pairs = {
-            name: (self._pair(side.grid), self._pair(side.grid)) for name, side in sides.items() if side.neighbours
-        }
+        # Laterals need their side's pair a second time, with the other sign.
+        self._second_pairs = {name: self._pair(side.grid) for name, side in sides.items() if side.neighbours}
 
     def _pair(self, grid: Grid) -> Array:
         return self._backend.zeros((*grid, 2 * lanes_for(self._count)))
@@ -39,13 +38,13 @@ class LearningRule:
         backend, layer, count, changes = self._backend, self._layer, self._count, self.changes
         h_data, h_fantasy = data_hidden.probability, fantasy_hidden.probability
         sparsity = settings.sparsity, settings.sparsity_strength
-        backend.average(data, fantasy, count, changes["visible_bias"], layer.visible.mean, 0, (0, 0))
-        backend.average(h_data, h_fantasy, count, changes["hidden_bias"], layer.hidden.mean, _MEAN_RATE, sparsity)
-
         centred = settings.centring and settings.uses("centring")
         mu, lam = (layer.visible.mean, layer.hidden.mean) if centred else self._zeros.values()
-        backend.centre(data, fantasy, count, mu, 1, self.visible_pair)
+        # One side at a time, while its batches are in the cache.
+        backend.average(h_data, h_fantasy, count, changes["hidden_bias"], layer.hidden.mean, _MEAN_RATE, sparsity)
         backend.centre(h_data, h_fantasy, count, lam, -1, self.hidden_pair)
+        backend.average(data, fantasy, count, changes["visible_bias"], layer.visible.mean, 0, (0, 0))
+        backend.centre(data, fantasy, count, mu, 1, self.visible_pair)
         backend.gradient(layer.windows, self.visible_pair, self.hidden_pair, 1 / count, changes["weights"])
         if centred:
             biases = changes["visible_bias"], changes["hidden_bias"]
@@ -54,24 +53,22 @@ class LearningRule:
             backend.tie(changes["visible_bias"])
             backend.tie(changes["hidden_bias"])
 
-        if settings.inference == "gibbs":
-            # A product of two probabilities would drop the units' correlation, which the states keep.
-            h_data, h_fantasy = data_hidden.state, fantasy_hidden.state
-        self._measure_laterals("visible", layer.visible, data, fantasy, mu, centred, settings.lateral_rate)
-        self._measure_laterals("hidden", layer.hidden, h_data, h_fantasy, lam, centred, settings.lateral_rate)
+        if layer.visible.neighbours:
+            backend.centre(data, fantasy, count, mu, -1, second := self._second_pairs["visible"])
+            self._measure_laterals("visible", layer.visible.neighbours, self.visible_pair, second, settings)
+        if layer.hidden.neighbours:
+            if settings.inference == "gibbs":
+                # A product of two probabilities would drop the units' correlation, which the states keep.
+                h_data, h_fantasy = data_hidden.state, fantasy_hidden.state
+                backend.centre(h_data, h_fantasy, count, lam, -1, self.hidden_pair)
+            backend.centre(h_data, h_fantasy, count, lam, 1, second := self._second_pairs["hidden"])
+            self._measure_laterals("hidden", layer.hidden.neighbours, second, self.hidden_pair, settings)
 
-    def _measure_laterals(
-        self, name: str, side: Side, data: Array, fantasy: Array, offset: Array, centred: bool, kappa: float
-    ) -> None:
-        if not side.neighbours:
-            return
-        backend, change = self._backend, self.changes[f"{name}_laterals"]
-        plain, signed = self._lateral_pairs[name]
-        backend.centre(data, fantasy, self._count, offset, 1, plain)
-        backend.centre(data, fantasy, self._count, offset, -1, signed)
-        backend.gradient(side.neighbours, plain, signed, kappa / self._count, change)
-        if centred:
-            backend.recentre(side.neighbours, change, offset, offset, None, self.changes[f"{name}_bias"])
+    def _measure_laterals(self, side: str, windows: Windows, plain: Array, signed: Array, settings: Settings) -> None:
+        change, mean = self.changes[f"{side}_laterals"], getattr(self._layer, side).mean
+        self._backend.gradient(windows, plain, signed, settings.lateral_rate / self._count, change)
+        if settings.centring:
+            self._backend.recentre(windows, change, mean, mean, None, self.changes[f"{side}_bias"])
 
     def apply(self, settings: Settings, rate: float) -> None:
         """Move the parameters along `changes`."""
