@@ -2,7 +2,7 @@
 
     python benchmarks/sweeps.py [--updates N]
 
-Both ways are timed whole, with the start of the worker processes. It needs two idle cores for about a minute.
+Both ways are timed whole, with the start of the worker processes. It needs two idle cores for about 90 seconds.
 """
 
 import argparse
@@ -46,7 +46,7 @@ def cluster_of_two() -> Iterator[str]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--updates", type=int, default=6000)
+    parser.add_argument("--updates", type=int, default=8000)
     updates = parser.parse_args().updates
     expected = Sweep(GRID, preset="classroom", seeds=2, updates=updates).expected_seconds(1)  # and compiles
     one, rows = timed(updates, workers=1)

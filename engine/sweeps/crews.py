@@ -6,7 +6,7 @@ import subprocess
 import sys
 import threading
 import warnings
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from importlib.metadata import version
@@ -169,22 +169,25 @@ class ClusterCrew(Crew):
         with warnings.catch_warnings():
             # Scattered data would be lost with the worker that holds it. As a task, the scheduler can make it again.
             warnings.filterwarnings("ignore", "Sending large graph")
-            data = client.submit(worker.dataset, self._data, pure=False)
-        running: dict[Any, Trial] = {}
+            data = self._data if isinstance(self._data, str) else client.submit(worker.dataset, self._data, pure=False)
+        running: dict[Any, tuple[Trial, str]] = {}
         ours, polls = version("lrbm-lab"), 0
         while (self._waiting or running) and not self._closed.is_set():
             if client.status != "running":
                 raise LabError(f"The Dask scheduler at {self._address} has gone away.")
             if polls % 20 == 0:
-                self.workers = sum(client.nthreads().values())
+                threads = Counter(client.nthreads())
+                self.workers = threads.total()
                 self._connected.set()
-            # Only as many as can run, so that several sweeps take turns.
-            while self._waiting and len(running) <= self.workers:
-                trial, order = self._waiting.popleft()
-                running[client.submit(worker.on_cluster, order, data, ours, pure=False)] = trial
+            # One trial a thread, so that several sweeps take turns. Unasked, Dask would crowd them where the data is.
+            for free in (threads - Counter(address for _, address in running.values())).elements():
+                if self._waiting:
+                    trial, order = self._waiting.popleft()
+                    where = {"workers": [free], "allow_other_workers": True}
+                    running[client.submit(worker.on_cluster, order, data, ours, pure=False, **where)] = trial, free
             for future in [future for future in running if future.done()]:
                 if outcome := self._outcome(future):
-                    self._finished.put((running.pop(future), outcome))
+                    self._finished.put((running.pop(future)[0], outcome))
             polls += 1
             self._closed.wait(_POLL_SECONDS)
 

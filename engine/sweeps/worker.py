@@ -51,7 +51,7 @@ def serve() -> None:
         answers.flush()
 
 
-def on_cluster(order: Order, data: Dataset, wanted: str) -> Outcome:
+def on_cluster(order: Order, data: str | Dataset, wanted: str) -> Outcome:
     from distributed import get_worker
 
     if (own := version("lrbm-lab")) != wanted:
@@ -64,4 +64,4 @@ def on_cluster(order: Order, data: Dataset, wanted: str) -> Outcome:
         if task.state == "cancelled":
             raise LabError("Cancelled.")
 
-    return carry_out(order, data, stop_if_cancelled)
+    return carry_out(order, dataset(data), stop_if_cancelled)
