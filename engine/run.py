@@ -40,13 +40,14 @@ class Run:
         history = History.for_run(settings.updates)
         return cls(RunState(settings, data, (layer,), 0, (0, settings.updates), history), backend)
 
-    def _adopt(self, state: RunState) -> None:
+    def _adopt(self, state: RunState, batches: Batches | None = None) -> None:
         backend, count = self.backend, state.settings.batch_size
         self.settings, self.data, self.history = state.settings, state.data, state.history
         self.update, self._segment = state.update, state.segment
         self.layers = [layer.converted(backend.upload) for layer in state.layers]
         *below, top = self.layers
-        batches = Batches(backend, self.data.train, self.layers[0].visible.grid, below, count, self.settings.seed)
+        if batches is None or below:
+            batches = Batches(backend, self.data.train, self.layers[0].visible.grid, below, count, self.settings.seed)
         self.trainer = Trainer(backend, top, batches, count)
         if state.chains:
             self.trainer.chains = backend.upload(state.chains[0]), backend.upload(state.chains[1])
@@ -121,7 +122,7 @@ class Run:
             start = state.segment[0]
             state = replace(state, segment=(start, max(start + settings.updates, self.update)))
         if "radius" in names or "lateral_radius" in names:
-            self._adopt(_with_radii(state))
+            self._adopt(_with_radii(state), self.trainer.batches)
         elif names:
             self._revise(state)
 

@@ -5,7 +5,7 @@ import numbers
 import re
 from collections.abc import Mapping
 from difflib import get_close_matches
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import param
@@ -25,9 +25,7 @@ def _about(label: str, doc: str, live: bool = False, models: tuple[str, ...] = M
     return {"label": label, "doc": doc, "constant": True, "metadata": {"live": live, "models": models}}
 
 
-class Settings(param.Parameterized):
-    """Immutable. Make one with `presets.settings_for`, and vary it with `changed`."""
-
+class _Declarations(param.Parameterized):
     model = param.Selector(
         default="lsrbm",
         objects=list(MODELS),
@@ -175,8 +173,31 @@ class Settings(param.Parameterized):
     )
     seed = param.Integer(0, bounds=(0, 2**32 - 1), **_about("Seed", "The same seed repeats a run exactly."))
 
+
+DECLARED: dict[str, Any] = {name: _Declarations.param[name] for name in _Declarations.param if name != "name"}
+
+
+class Settings:
+    """A value for each declared setting. Make one with `presets.settings_for`, and vary it with `changed`.
+
+    Immutable. The values are plain attributes, since every update reads dozens and `param`'s are slow.
+    """
+
+    param = _Declarations.param
+
+    def __init__(self, **given: Any) -> None:
+        vars(self).update({name: parameter.default for name, parameter in DECLARED.items()})
+        vars(self).update({name: read_value(DECLARED, name, value) for name, value in given.items()})
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise TypeError("Settings are immutable: use `changed`.")
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...
+
     def values(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in DECLARED}
+        return dict(vars(self))
 
     def changed(self, changes: Mapping[str, Any]) -> "Settings":
         """A checked copy. Values may be given as text. An LRBM that is given laterals becomes an LSRBM."""
@@ -195,9 +216,6 @@ class Settings(param.Parameterized):
 
     def uses(self, name: str) -> bool:
         return self.model in DECLARED[name].metadata["models"]
-
-
-DECLARED: dict[str, Any] = {name: Settings.param[name] for name in Settings.param if name != "name"}
 
 
 def is_live(name: str) -> bool:

@@ -5,6 +5,8 @@ Lanes come in multiples of `LANES`; the spare ones are computed like the rest an
 Every operation writes into arrays that it is given, and draws the uniforms of `randomness`.
 """
 
+import ctypes
+import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -18,6 +20,7 @@ Array: TypeAlias = Any  # a NumPy array, or its counterpart on a device
 LANES = 16
 # A clamped unit gets this input, which its neighbours cannot outweigh.
 CLAMPED_FIELD = 1e6
+_SMALL_BYTES = 2**17
 
 
 def lanes_for(count: int) -> int:
@@ -167,10 +170,10 @@ class HostBackend(Backend):
 
     def zeros(self, shape: tuple[int, ...]) -> np.ndarray:
         # Aligned to a cache line, so that no vector of lanes straddles two.
-        size = int(np.prod(shape))
-        memory = np.zeros(size + LANES, np.float32)
-        start = -memory.ctypes.data // 4 % LANES
-        return memory[start : start + size].reshape(shape)
+        size = 4 * (math.prod(shape) + LANES)
+        # NumPy's zeros take no memory until they are used, but give up the GIL, which a busy server is slow to return.
+        memory = bytearray(size) if size < _SMALL_BYTES else np.zeros(size, np.uint8).data
+        return np.ndarray(shape, np.float32, memory, -ctypes.addressof(ctypes.c_char.from_buffer(memory)) % (4 * LANES))
 
     def upload(self, values: np.ndarray) -> np.ndarray:
         array = self.zeros(values.shape)
