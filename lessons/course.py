@@ -67,7 +67,8 @@ def _text(path: Path) -> str:
     try:
         if path.stat().st_size > MOST_BYTES:
             raise Mistake(1, f"The file is larger than the limit, {MOST_BYTES // 2**10} kB.")
-        return path.read_text("utf-8-sig")
+        # Markdown takes a no-break space, as in text that was pasted from slides, for a letter.
+        return path.read_text("utf-8-sig").replace("\N{NO-BREAK SPACE}", " ")
     except OSError as error:
         raise Mistake(1, f"Cannot open the file: {error.strerror}.") from error
     except UnicodeDecodeError as error:

@@ -1,7 +1,7 @@
 """Figures as plain data, which the page draws and a hand-in keeps."""
 
 import base64
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -26,7 +26,7 @@ def images(
     *,
     limit: ArrayLike | None = None,
     captions: Sequence[str] = (),
-    boxes: Sequence[tuple[int, int, int, int, int]] = (),
+    boxes: Sequence[Sequence[Any]] = (),
 ) -> Figure:
     """Images of shape (count, height, width): ink in 0–1, or signed values up to ±`limit`.
 
@@ -65,7 +65,9 @@ def curves(
     return _figure("curves", title, note, axes=list(axes), lines=list(lines), log=log, timed=timed, span=span)
 
 
-def bars(title: str, note: str, axes: tuple[str, str], labels: Sequence[str], series: dict[str, ArrayLike]) -> Figure:
+def bars(
+    title: str, note: str, axes: tuple[str, str], labels: Sequence[str], series: Mapping[str, ArrayLike]
+) -> Figure:
     groups = [{"label": label, "y": rounded(values)} for label, values in series.items()]
     return _figure("bars", title, note, axes=list(axes), labels=list(labels), series=groups)
 

@@ -112,8 +112,8 @@ def _read(document: Any) -> HandIn:
         hand_in.records[_take(step, "lesson", str), _take(step, "step", str)] = Record(
             _take(step, "answer", str, none),
             _take(step, "explanation", str, none),
-            *(_read_result(_take(step, name, dict, none)) for name in _RESULTS),
             saw_solution=_take(step, "saw_solution", bool),
+            **{name: _read_result(_take(step, name, dict, none)) for name in _RESULTS},
         )
     return hand_in
 

@@ -55,9 +55,6 @@ class Shared(Generic[Work]):
         self._kept: OrderedDict[Hashable, Computation[Work]] = OrderedDict()
         self._lock = threading.Lock()
 
-    def __len__(self) -> int:
-        return len(self._kept)
-
     def get(self, key: Hashable, work: Work, job: Callable[[Work], Job[None]]) -> Computation[Work]:
         """The computation of that key. If there is none, `job(work)` becomes it."""
         with self._lock:

@@ -12,8 +12,10 @@ from lrbm.lessons.sharing import Computation, Shared
 
 Film = tuple[tuple[float, Figure], ...]
 
-# The course's boards hold under 100 kB each.
-_BOARDS: Shared[Board] = Shared(256)
+# A board of the course holds up to 150 kB. Experiments without a seed are instant, and a class that edits weights makes
+# hundreds of them, so they are kept apart, where they cannot push out the costly ones.
+_SEEDED: Shared[Board] = Shared(256)
+_INSTANT: Shared[Board] = Shared(64)
 
 
 class Trial:
@@ -26,7 +28,9 @@ class Trial:
 
     def _shared(self, values: Values) -> Computation[Board]:
         key = self.setup.name, self.seed, *sorted(values.items())
-        return _BOARDS.get(key, Board(), partial(self.setup.experiment.run, values, self.seed))
+        return (_SEEDED if self.setup.seeded else _INSTANT).get(
+            key, Board(), partial(self.setup.experiment.run, values, self.seed)
+        )
 
     def running(self) -> Job["Trial"]:
         count = len(self._computations)

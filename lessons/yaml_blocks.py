@@ -19,9 +19,9 @@ class Entry:
 
     @classmethod
     def read(cls, text: str, first_line: int, name: str) -> "Entry":
-        text = text.replace("\N{NO-BREAK SPACE}", " ").expandtabs(4)
+        text = text.expandtabs(4)
         try:
-            node = yaml.compose(text, yaml.BaseLoader) or yaml.compose("{}", yaml.BaseLoader)
+            node = yaml.compose(text, yaml.BaseLoader) or yaml.MappingNode("", [])
         except yaml.MarkedYAMLError as error:
             mark = error.context_mark if "flow" in str(error.context) else error.problem_mark
             problem = f"{name.capitalize()} is not valid YAML: {error.problem}."
@@ -32,7 +32,7 @@ class Entry:
 
     @property
     def line(self) -> int:
-        return self.first_line + self.node.start_mark.line
+        return self.first_line + (self.node.start_mark.line if self.node.start_mark else 0)
 
     @property
     def is_mapping(self) -> bool:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 _PROGRESS = "progress.json"
 _PLACE = "place.json"
+_BAR_STEPS = 25  # each move of the progress bar costs a frame
 _LONGEST_ADDRESS = 300
 # An experiment that is ready within this many seconds arrives with the answer to its command.
 _AT_ONCE = 0.01
@@ -171,7 +172,11 @@ class Learn(Page):
             }
         if self._films is None or self._task.progress is not None:
             self._films = self._experiment()
-        return self._shown | self._films | {"progress": self._task.progress}
+        return (
+            self._shown
+            | self._films
+            | {"progress": self._task.progress and round(self._task.progress * _BAR_STEPS) / _BAR_STEPS}
+        )
 
     def _experiment(self) -> dict[str, Any]:
         """Each picture of each film is a value of its own, so that no frame grows too large."""

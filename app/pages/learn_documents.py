@@ -104,7 +104,11 @@ def record(course: Course, lesson: Lesson, step: Step, record: Record) -> dict[s
     """What the student has done in the step, and the text that this has earned."""
     choices = step.question.choices if step.question else ()
     choice = step.question.choice(record.answer) if step.question else None
-    shown = {"of": [lesson.name, step.name], "answer": choices.index(choice) if choice else None, "ran": False}
+    shown: dict[str, Any] = {
+        "of": [lesson.name, step.name],
+        "answer": choices.index(choice) if choice else None,
+        "ran": False,
+    }
     if (step.question and not choice) or (step.setup and not record.first):
         return shown
     texts = step.setup.texts(record.first.numbers) if step.setup and record.first else {}

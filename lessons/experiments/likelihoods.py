@@ -42,14 +42,15 @@ def _annealing(values: Values, seed: int, board: Board) -> Job[None]:
     if enumeration_cost(layer) > _EFFORT.terms:
         raise LabError("This model is too large for an exact log Z: use a dense one of at most 16 hidden units.")
     exact = yield from part(exact_log_z(backend, layer), 0.5, 0.7)
-    path, estimates = annealing.Path(backend, layer, models.unseen_images(state, 256, seed)), []
+    path = annealing.Path(backend, layer, models.unseen_images(state, 256, seed))
+    estimates: list[float] = []
     for count in _TEMPERATURES:
         repeats = []
         for repeat in range(_REPEATS):
-            share = 0.7 + 0.3 * (sum(_TEMPERATURES[: len(estimates)]) + count * repeat / _REPEATS) / sum(_TEMPERATURES)
+            share = 0.7 + 0.3 * (len(estimates) + repeat / _REPEATS) / len(_TEMPERATURES)
             job = annealing.forward(path, _CHAINS, count, key(seed, count, repeat))
             repeats.append((yield from part(job, share, share)).log_z)
-        estimates.append(np.mean(repeats))
+        estimates.append(float(np.mean(repeats)))
         curve = figures.line("AIS", _TEMPERATURES[: len(estimates)], estimates)
         level = figures.line("exact", [1, _TEMPERATURES[-1]], [exact] * 2, guide=True)
         note, axes = (

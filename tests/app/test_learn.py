@@ -42,6 +42,7 @@ def hand_in(tab, name):
 
 def test_a_student_walks_every_lesson_to_its_end_with_right_and_wrong_answers(tab):
     tab.page.emulate_media(reduced_motion="reduce")
+    tab.page.set_viewport_size(PHONE["viewport"])
     page, answers = tab.open(page="learn").page, []
     page.get_by_role("link", name="Start: Energy and probability").click()
     for lesson in COURSE.lessons.values():
@@ -112,7 +113,8 @@ def test_a_film_steps_by_hand_and_a_new_seed_draws_anew_on_a_phone(server, new_t
     for _ in range(3):
         tab.click("Forward")
     expect(cells).to_have_text(["2.0", "0.881", "0.579", "1"])
-    assert not tab.page.evaluate(TOO_WIDE)
+    tops = [tab.page.locator(part).bounding_box()["y"] for part in (".feedback", ".challenge", ".bench", ".onward")]
+    assert tops == sorted(tops)
     tab.click("New seed")
     expect(cells.nth(2)).to_have_text("")
     tab.set("Time", 3)

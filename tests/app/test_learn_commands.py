@@ -38,12 +38,13 @@ def test_a_class_shares_one_live_experiment_which_arrives_in_small_frames(tmp_pa
         first.visitor.page("learn").work()
     shown = first.shown["page"]
     assert shown["still0"]["figure"]["note"].startswith("Still training")
-    reached = shown["progress"]
+    while not (reached := first.frame()["page"]["progress"]):
+        first.visitor.page("learn").work()
     first.send("page", "cancel")
     assert (shown["run"], shown["record"]["ran"]) == (None, False)
 
     second.send("page", "run", controls={}, seed=0)
-    assert second.shown["page"]["still0"] and second.shown["page"]["progress"] >= reached > 0
+    assert second.shown["page"]["still0"] and second.shown["page"]["progress"] >= reached
     assert second.finish_work()["page"]["record"]["ran"]
     first.send("page", "run", controls={}, seed=0)
     assert shown["run"]["finished"]

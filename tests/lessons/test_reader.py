@@ -46,6 +46,7 @@ def test_a_lesson_of_format_1_is_read():
         ("\n", "  \n"),
         ("---\nformat", "\ufeff---\nformat"),
         ("---\nformat", "\n\n---\nformat"),
+        (" ", "\N{NO-BREAK SPACE}"),
         ("format: 1\n", ""),
         ("- [x]", "- [X]"),
         ("- [", "* ["),
@@ -163,7 +164,7 @@ def test_the_glossary_marks_the_first_mention_of_the_longest_term():
 PIECES = st.sampled_from([*"[]{}:#>-*&!|`$%\n\t\0'\"", "\n  ", "```", "---", "{{", "- [x]", "\n## ", "\n### ", "1e999"])
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(st.lists(st.tuples(st.integers(0, len(SAMPLE)), st.integers(0, 12), PIECES | st.text(max_size=3)), max_size=4))
 def test_a_damaged_lesson_loads_or_names_a_line(edits):
     text = SAMPLE

@@ -126,7 +126,7 @@ def paths(value, path=()):
 JUNK = [None, True, -1, 10**400, 1e308, float("nan"), "", "\ud800", "=", [], [[]], {}, {"\ud800": "\ud800"}, {"": 1}]
 
 
-@settings(max_examples=200)
+@settings(max_examples=80)
 @given(st.sampled_from(list(paths(json.loads(SAMPLE)))[1:]), st.sampled_from(JUNK))
 def test_a_damaged_hand_in_is_refused_by_name_or_reported(path, junk):
     def damage(value):

@@ -71,7 +71,8 @@ export function bench(experiment) {
   const seedText = el("span.hint")
   const seeds = experiment.seeded && el(".knob.seeds", button("New seed", () => { seed++; rerun() }), seedText)
   const panel = el(".knobs", {hidden: true}, controls, seeds)
-  const numbers = el(".numbers"), films = player(experiment), waiting = el("p.waiting")
+  const numbers = el(".numbers"), films = player(experiment)
+  const waiting = el("p.waiting", "The experiment runs here, once you have made your prediction.")
   const running = progress("Running", () => send("page", "cancel"))
   const again = button("Run the experiment", rerun, {class: "primary"})
   const box = el("section.bench", {"aria-label": "Experiment"}, panel, numbers, el(".clock", running, films.bar), films.figures, waiting, again)
@@ -97,14 +98,15 @@ export function bench(experiment) {
   }
 
   box.show = (shown, {ran, mayRun}) => {
-    const run = last = shown.run, isLive = Boolean(run && !run.preview)
-    adopt(run)
+    const {run} = shown, isLive = Boolean(run && !run.preview)
+    if (run !== last) {
+      adopt(last = run)
+      fill(numbers, isLive && run.numbers.map(numberTile))
+    }
     panel.hidden = !ran || !(controls.length || seeds)
     running.set(isLive ? shown.progress : null)
     again.hidden = isLive || !mayRun
     waiting.hidden = isLive || mayRun
-    waiting.textContent = "The experiment runs here, once you have made your prediction."
-    fill(numbers, isLive && run.numbers.map(numberTile))
     if (run) showFilms(shown, run)
     else films.show(drawn = [], {})
     box.classList.toggle("previewing", Boolean(run?.preview))
