@@ -36,7 +36,8 @@ BLOCK = 25
 SGEMM_SIDE = 1024
 SQUARE = np.ones((SGEMM_SIDE, SGEMM_SIDE), np.float32)
 DISTANCE, VARIETY = 0.34, 6.5
-PLANS = (1000, 1500, 2000, 3000, 4000)
+# Planned updates: the lateral rate. A short run needs a higher one for its laterals to grow in time.
+PLANS = {500: 0.8, 1000: 0.45, 2000: 0.25, 4000: 0.15}
 
 
 class Row(NamedTuple):
@@ -175,11 +176,11 @@ def scaling(rounds: int, peaks: Mapping[int, tuple[int, int]]) -> Iterator[Row]:
 
 
 def time_to_digits() -> Row:
-    """The shortest plan at which the default recipe's median of three seeds is good enough."""
+    """The shortest plan at which the median of three seeds is good enough."""
     case = f"LSRBM from nothing to distance ≤ {DISTANCE}"
-    for updates in PLANS:
-        found = recipe.median([recipe.trial("lsrbm", seed, updates=updates) for seed in range(3)])
-        text = f"{updates:,} updates: distance {found.distance:.3f}, variety {found.variety:.1f}"
+    for updates, kappa in PLANS.items():
+        found = recipe.median([recipe.trial("lsrbm", seed, updates=updates, lateral_rate=kappa) for seed in range(3)])
+        text = f"{updates:,} updates at κ = {kappa}: distance {found.distance:.3f}, variety {found.variety:.1f}"
         if found.distance <= DISTANCE and found.variety >= VARIETY:
             return Row(case, f"{found.seconds:.1f} s, for {text}")
     return Row(case, f"not reached in {text}", met=False)
