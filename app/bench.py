@@ -51,7 +51,10 @@ class Bench:
         self.seconds = 0.0  # of processor time spent training
 
     def _adopt(self, moment: Moment) -> None:
-        self.run = Run(moment.state, get_backend(self._options.backend))
+        state = moment.state
+        if state.chains and state.chains[0].dtype == bool:  # as the timeline keeps them
+            state = replace(state, chains=(state.chains[0].astype("f4"), state.chains[1].astype("f4")))
+        self.run = Run(state, get_backend(self._options.backend))
         self.journal = moment.journal
         self.lineage = object()  # another one means that the weights do not follow from the last ones
         self._stop_at: int | None = None
@@ -60,13 +63,23 @@ class Bench:
     def state(self) -> RunState:
         try:
             return self.run.state()
-        except Diverged:
-            self.pause()
-            raise
+        except Diverged as error:
+            raise self._stopped_by(error) from None
+
+    def _stopped_by(self, error: Diverged) -> Diverged:
+        self.pause()
+        self.timeline.forget_after(self.run.update)
+        return Diverged(f"{error} If the model is spoilt already, go further back on the timeline.")
 
     @property
     def moment(self) -> Moment:
         return Moment(self.state, self.journal)
+
+    @property
+    def furthest(self) -> Moment:
+        """The present, unless the timeline has been taken back from a later moment."""
+        now, last = self.moment, max(self.timeline.moments, default=0)
+        return self.timeline.moments[last] if last > now.state.update else now
 
     @property
     def settings(self) -> Settings:
@@ -93,6 +106,8 @@ class Bench:
             return
         if any(name in values for name in RADII):
             blueprints(settings, self.run.data.shape, self._options.model_bytes)
+        if self.state.chains is None:  # a script could not stop between a new layer's birth and its first update
+            self.run.train(1)
         self.run.change(values)
         self.journal = self.journal.with_entry(self.run.update, values)
         self.timeline.forget_after(self.run.update - 1)
@@ -137,9 +152,7 @@ class Bench:
         if moment is None:
             settings = Settings().changed(self.journal.settings)
             moment = untrained(self._options, self.journal.preset, settings, self.run.data)
-        chains = moment.state.chains
-        floats = (chains[0].astype("f4"), chains[1].astype("f4")) if chains else None
-        self._adopt(replace(moment, state=replace(moment.state, chains=floats)))
+        self._adopt(moment)
 
     def work(self) -> bool:
         if not self.playing:
@@ -155,6 +168,8 @@ class Bench:
         try:
             if run.step_phase().stage is not Stage.UPDATE:
                 return
+        except Diverged as error:
+            raise self._stopped_by(error) from None
         except Exception:
             self.pause()
             raise

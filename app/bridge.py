@@ -10,6 +10,8 @@ from lrbm.app.lab import Lab
 from lrbm.app.tab import Tab
 from lrbm.app.visitor import Visitor
 
+_MOST_TOKENS = 8
+
 
 class Bridge(JSComponent):
     """Runs on the server's event loop, so it only ever queues things. web/wire.js is its other half."""
@@ -45,7 +47,8 @@ class Bridge(JSComponent):
 
     def _greet(self, hello: dict[str, Any]) -> None:
         own = str(hello.get("own") or "")
-        if (admitted := self._lab.admit(self._tab, own, str(hello.get("earlier") or ""))) is None:
+        earlier = str(hello.get("earlier") or "").split()[:_MOST_TOKENS]
+        if (admitted := self._lab.admit(own, earlier)) is None:
             self._tab.send('{"status":"full"}')
             return
         self._visitor, token = admitted

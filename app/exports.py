@@ -8,6 +8,7 @@ import numpy as np
 
 from lrbm.app.focus import Focus
 from lrbm.app.parts import Part, Task
+from lrbm.engine.errors import LabError
 from lrbm.engine.fantasies import MEAN_FIELD_STEPS, SAMPLED_STEPS, Chains
 from lrbm.engine.history import History, Point
 from lrbm.engine.jobs import Job
@@ -57,7 +58,11 @@ class Exports(Part):
         self._visitor.download("run.npz", file.getvalue())
 
     def on_matrices(self) -> None:
-        arrays: dict[str, Any] = dense_arrays(self._focus.state.layers)
+        layers = self._focus.state.layers
+        needed = 8 * sum((layer.visible.grid.size + layer.hidden.grid.size) ** 2 for layer in layers)
+        if needed > self._visitor.options.model_bytes:
+            raise LabError("As dense matrices this model is too large for the server. Save it, and use lrbm export.")
+        arrays: dict[str, Any] = dense_arrays(layers)
         np.savez_compressed(file := io.BytesIO(), **arrays)
         self._visitor.download("matrices.npz", file.getvalue())
 

@@ -5,6 +5,7 @@ import logging
 import secrets
 import threading
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -12,7 +13,6 @@ from pathlib import Path
 from lrbm.app import autosaves, memory
 from lrbm.app.options import Options
 from lrbm.app.pool import Pool
-from lrbm.app.tab import Tab
 from lrbm.app.visitor import Visitor
 from lrbm.app.warmup import warm_up
 from lrbm.engine.kernels import get_backend
@@ -62,14 +62,14 @@ class Lab:
             stay.visitor.close()
         self._stays.clear()
 
-    def admit(self, tab: Tab, own: str, earlier: str) -> tuple[Visitor, str] | None:
+    def admit(self, own: str, earlier: Sequence[str]) -> tuple[Visitor, str] | None:
         """The visitor for a new tab, and its token; or None if the server is full.
 
-        A tab takes its `own` token back from any other, and an `earlier` tab's only if that has closed.
+        A tab takes its `own` token back from any other, or else that of the first `earlier` tab that has closed.
         """
         with self._lock:
             token = secrets.token_urlsafe(24)
-            for offered in (own, earlier):
+            for offered in (own, *earlier):
                 folder = autosaves.folder_for(self.options.autosaves, offered)
                 stay = self._stays.get(folder)
                 taken = stay and stay.visitor.tab and stay.visitor.tab.is_open()
@@ -113,7 +113,9 @@ class Lab:
     def _look_after(self, stays: list[_Stay], now: float) -> None:
         for stay in stays:
             visitor = stay.visitor
-            if visitor.tab and not visitor.tab.is_open():
+            if (tab := visitor.tab) and (tab.is_given_up or not tab.is_open()):
+                if tab.is_open():
+                    tab.send('{"status":"lost"}')
                 visitor.tab, stay.left, stay.save_due = None, now, now
             if visitor.unsaved and now >= stay.save_due:
                 self.pool.ask(visitor, partial(self._save, stay))

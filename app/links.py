@@ -6,7 +6,7 @@ from typing import Any
 from lrbm.engine.data import CATALOGUE, Dataset, built_in
 from lrbm.engine.errors import LabError
 from lrbm.engine.presets import DEFAULT_PRESET, get_preset, settings_for
-from lrbm.engine.settings import Settings
+from lrbm.engine.settings import DECLARED, Settings
 
 OWN_DATA = "uploaded"
 
@@ -20,9 +20,17 @@ def run_link(preset: str, settings: Settings, data: Dataset) -> dict[str, Any]:
     )
 
 
+def _tidied(query: Mapping[str, str]) -> dict[str, str]:
+    return {name.strip().lower().replace("-", "_"): value for name, value in query.items()}
+
+
+def names_a_run(query: Mapping[str, str]) -> bool:
+    return any(name in ("preset", "data", *DECLARED) for name in _tidied(query))
+
+
 def read_run_link(query: Mapping[str, str], complain: Callable[[str], object]) -> tuple[str, Settings, Dataset]:
     """The preset, settings and data of a link. Each wrong value is named to `complain`, and left out."""
-    rest = {name.strip().lower().replace("-", "_"): value for name, value in query.items()}
+    rest = _tidied(query)
     preset = rest.pop("preset", DEFAULT_PRESET).strip().lower()
     try:
         data = get_preset(preset).data

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from lrbm.app.frames import Differences
 
 _STALLED_AFTER = 10.0
+_GIVEN_UP_AFTER = 120.0
 
 
 class Tab:
@@ -22,6 +23,12 @@ class Tab:
     def watching(self) -> bool:
         since = self.unacknowledged_since
         return not self.hidden and (since is None or time.monotonic() - since < _STALLED_AFTER)
+
+    @property
+    def is_given_up(self) -> bool:
+        """The socket of a laptop that sleeps can look open for a long time, and must not hold a seat."""
+        since = self.unacknowledged_since
+        return since is not None and time.monotonic() - since > _GIVEN_UP_AFTER
 
     def send_frame(self, text: str) -> None:
         self.unacknowledged_since = time.monotonic()

@@ -12,7 +12,7 @@ from lrbm.app.frames import Differences, to_json
 from lrbm.app.parts import DEFAULT_PAGE, Page, Part, act, page_class
 from lrbm.app.tab import Tab
 from lrbm.app.transfers import Download, Upload
-from lrbm.engine.errors import LabError
+from lrbm.engine.errors import Diverged, LabError
 
 if TYPE_CHECKING:
     from lrbm.app.lab import Lab
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _log = logging.getLogger(__name__)
 _SLICE = 0.012
 _MOST_QUEUED = 64
+_MOST_DOWNLOADS = 4
 _UNEXPECTED = "Something went wrong on the server. Your run is kept, and the server's log has the details."
 
 
@@ -36,7 +37,7 @@ class Visitor(Part):
         self._current = DEFAULT_PAGE
         self._answers: list[tuple[Any, bool]] = []
         self._notices: deque[dict[str, Any]] = deque(maxlen=8)
-        self._downloads: deque[Download] = deque(maxlen=4)
+        self._downloads: deque[Download] = deque()
         self._upload: Upload | None = None
         self._broken: set[Part] = set()
 
@@ -61,6 +62,8 @@ class Visitor(Part):
         self._notices.append({"text": text[:600], "error": error, "undo": undo})
 
     def download(self, name: str, contents: bytes) -> None:
+        if len(self._downloads) >= _MOST_DOWNLOADS:
+            raise LabError("Other downloads are still on their way. Try again in a moment.")
         self._downloads.append(Download(name, contents))
 
     # For the browser
@@ -100,6 +103,9 @@ class Visitor(Part):
 
     def respond(self) -> None:
         """Carry out the commands that have come, and send a frame if the tab can take one."""
+        if self.tab and self.tab.page is None:  # a new tab has no use for the rest of another's download
+            self._downloads.clear()
+            self._answers = []
         deadline = time.monotonic() + _SLICE
         while self.commands and time.monotonic() < deadline:
             self._carry_out(self.commands.popleft())
@@ -166,7 +172,10 @@ class Visitor(Part):
             if part.is_shown and part not in self._broken:
                 self._broken.add(part)  # a part that fails says so once, and not in every frame
                 with self._reporting():
-                    tab.differences.note(name, part.show())
+                    try:
+                        tab.differences.note(name, part.show())
+                    except Diverged as error:  # the run has gone back, and shows again in the next frame
+                        self.notify(str(error), error=True)
                     self._broken.remove(part)
         if not (self.owes_frame or self._notices):
             return

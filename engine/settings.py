@@ -183,8 +183,6 @@ class Settings:
     Immutable. The values are plain attributes, since every update reads dozens and `param`'s are slow.
     """
 
-    param = _Declarations.param
-
     def __init__(self, **given: Any) -> None:
         vars(self).update({name: parameter.default for name, parameter in DECLARED.items()})
         vars(self).update({name: read_value(DECLARED, name, value) for name, value in given.items()})

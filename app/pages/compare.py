@@ -21,7 +21,7 @@ from lrbm.app.views.filter_pair import FilterPairView
 from lrbm.app.views.scores import ScoresView
 from lrbm.engine.data import Dataset, built_in
 from lrbm.engine.errors import LabError
-from lrbm.engine.settings import Settings
+from lrbm.engine.settings import DECLARED, Settings
 from lrbm.engine.state import RunState
 from lrbm.engine.storage import load_run, save_run
 
@@ -200,7 +200,7 @@ class Compare(Page):
 
 def _was_altered(state: RunState) -> bool:
     """Whether it was trained in part under other settings than its own, which makes the comparison unfair."""
-    return any(mark.topic in Settings.param and mark.topic not in SHARED for mark in state.history.marks)
+    return any(mark.topic in DECLARED and mark.topic not in SHARED for mark in state.history.marks)
 
 
 PAGE = Compare

@@ -12,11 +12,12 @@ from lrbm.app.bench_files import load_moment, save_moment
 from lrbm.app.exports import Exports
 from lrbm.app.focus import Focus
 from lrbm.app.journal import Journal
-from lrbm.app.links import read_run_link, run_link
+from lrbm.app.links import names_a_run, read_run_link, run_link
 from lrbm.app.parts import Page, one_of
 from lrbm.app.timeline import Moment
 from lrbm.app.tools import TOOLS, Tool
 from lrbm.app.transfers import Files
+from lrbm.app.undo import Undo
 from lrbm.app.views.curves import CurvesView
 from lrbm.app.views.energy import EnergyView
 from lrbm.app.views.fantasies import FantasiesView
@@ -26,7 +27,7 @@ from lrbm.app.views.phases import PhasesView
 from lrbm.app.views.settling import SettlingView
 from lrbm.engine.data import Dataset, built_in
 from lrbm.engine.errors import LabError
-from lrbm.engine.presets import DEFAULT_PRESET, PRESETS, get_preset, pretrained_path, settings_for
+from lrbm.engine.presets import DEFAULT_PRESET, PRESETS, settings_for
 from lrbm.engine.settings import Settings, is_live
 from lrbm.engine.state import RunState
 from lrbm.engine.storage import load_run
@@ -43,8 +44,8 @@ class Explore(Page):
         self.tool: str | None = None  # the one whose dialog is open
         self._tools: dict[str, Tool] = {}
         self._phases = PhasesView(focus)
-        self._replaced: Moment | None = None
-        self._saved: Moment | None = None
+        self._undo = Undo(self.bench, lambda text: visitor.notify(text, undo=True))
+        self._saved: dict[str, RunState] = {}
         self._link: tuple[object, dict[str, Any]] = None, {}
         self.parts |= {
             "focus": focus,
@@ -64,41 +65,36 @@ class Explore(Page):
         """Train from nothing, in place of the current run, which Undo brings back."""
         self._replace(untrained(self.visitor.options, preset or self.bench.journal.preset, settings, data))
 
-    def open_state(self, state: RunState, name: str = "run.npz") -> None:
-        """Continue a run from elsewhere, in place of the current one."""
+    def open_state(self, state: RunState, name: str = "") -> None:
+        """Continue a run from another page, or from the file `name`, in place of the current one."""
         values = state.settings.values()
         preset = max(PRESETS, key=lambda preset: len(settings_for(preset).values().items() & values.items()))
         self._replace(Moment(state, Journal(preset, "file", values, state.update, name)), playing=False)
 
     def _replace(self, moment: Moment, playing: bool = True) -> None:
-        before = self.bench.moment
-        self.bench.begin(moment, playing)
-        self._offer_undo(before)
-
-    def _offer_undo(self, before: Moment) -> None:
-        if before.state.update > before.journal.update:  # it has learned something here
-            self._replaced = before
-            self.visitor.notify(f"The run at update {before.state.update:,} was replaced.", undo=True)
+        with self._undo.watching():
+            self.bench.begin(moment, playing)
 
     def _restart(self, changes: dict[str, Any] | None = None, data: Dataset | None = None) -> None:
-        before = self.bench.moment
-        self.bench.restart(changes, data)
-        self._offer_undo(before)
+        with self._undo.watching():
+            self.bench.restart(changes, data)
 
     # For the browser
 
     def on_play(self) -> None:
         self._phases.on_close()
-        self.bench.play()
+        with self._undo.watching():
+            self.bench.play()
 
     def on_pause(self) -> None:
         self.bench.pause()
 
     def on_step(self, size: str) -> None:
-        if one_of("size", size, STEPS) == "phase":
-            self._phases.step()
-        else:
-            self.bench.step(size)
+        with self._undo.watching():
+            if one_of("size", size, STEPS) == "phase":
+                self._phases.step()
+            else:
+                self.bench.step(size)
 
     def on_reset(self) -> None:
         self._restart()
@@ -114,17 +110,11 @@ class Explore(Page):
         self.bench.scrub(update)
 
     def on_set(self, name: str, value: Any) -> None:
-        before, timeline = self.bench.moment, self.bench.timeline
-        self.bench.change({name: value})
-        if self.bench.timeline is not timeline:  # it has restarted
-            self._offer_undo(before)
+        with self._undo.watching():
+            self.bench.change({name: value})
 
     def on_preset(self, name: str) -> None:
-        data = built_in(get_preset(name).data)
-        if pretrained_path(name).exists():
-            self._replace(pretrained(name))
-        else:
-            self.train_new(settings_for(name), data, name)
+        self._replace(pretrained(one_of("The preset", name, PRESETS)))
 
     def on_data(self, name: str) -> None:
         self._restart(data=built_in(name))
@@ -134,10 +124,7 @@ class Explore(Page):
         self.open_state(load_run(io.BytesIO(contents), name[:80], self.visitor.options.model_bytes), name)
 
     def on_undo(self) -> None:
-        if (moment := self._replaced) is None:
-            raise LabError("There is nothing to undo.")
-        self._replaced = None
-        self._replace(moment, playing=False)
+        self._undo.undo()
 
     def on_tool(self, name: str) -> None:
         """Open that tool's dialog, or with "" close it."""
@@ -184,6 +171,7 @@ class Explore(Page):
                 "backend": bench.run.backend.name,
             },
             "stops": bench.stops,
+            "undo": self._undo.kept and self._undo.kept.state.update,
             "tool": self.tool,
         }
 
@@ -199,6 +187,7 @@ class Explore(Page):
         def complain(text: str) -> None:
             self.visitor.notify(text, error=True)
 
+        understood = names_a_run(query) or "start" in query
         start, inhibition = query.pop("start", "pretrained"), query.pop("inhibition", "0")
         if start not in ("pretrained", "new"):
             complain(f"In the link: start must be pretrained or new, not {start[:40]!r}.")
@@ -207,7 +196,11 @@ class Explore(Page):
         except (LabError, ValueError):
             complain(f"In the link: inhibition must be a number from 0 to 3, not {inhibition[:40]!r}.")
         preset, settings, data = read_run_link(query, complain)
-        if start != "new" and pretrained_path(preset).exists():
+        bench = self.bench
+        shown = bench.settings.values(), bench.run.data, bench.journal.origin != "pretrained"
+        if not understood or shown == (settings.values(), data, start == "new"):
+            return  # the same link again keeps what has been trained since
+        if start != "new":
             trained = pretrained(preset).state
             changes = dict(settings.values().items() - trained.settings.values().items())
             if settings.model == "lsrbm" and trained.settings.model == "lrbm" and settings.lateral_radius > 1:
@@ -219,10 +212,16 @@ class Explore(Page):
         self.train_new(settings, data, preset)
 
     def save(self) -> None:
-        moment, saved = self.bench.moment, self._saved
-        if saved is None or saved.state is not moment.state:
-            save_moment(moment, self.folder, "run")
-            self._saved = moment
+        now, furthest = self.bench.moment, self.bench.furthest
+        is_behind = furthest.state.update > now.state.update  # on the timeline
+        for name, moment in [("run", now), ("furthest", furthest)][: 1 + is_behind]:
+            if self._saved.get(name) is not moment.state or not (self.folder / f"{name}.npz").exists():
+                save_moment(moment, self.folder, name)
+                self._saved[name] = moment.state
+        if not is_behind:
+            self._saved.pop("furthest", None)
+            for path in self.folder.glob("furthest*"):
+                path.unlink()
         notes = {"playing": self.bench.playing, "inhibition": self.focus.inhibition, "image": self.focus.image_number}
         write_notes(self.folder / "page.json", notes)
 
@@ -230,6 +229,8 @@ class Explore(Page):
         if moment := load_moment(self.folder, "run"):
             notes = read_notes(self.folder / "page.json")
             self.bench.begin(moment, notes.get("playing", False))
+            if furthest := load_moment(self.folder, "furthest"):
+                self.bench.timeline.keep(furthest)
             self.focus.inhibition, self.focus.image_number = notes.get("inhibition", 0.0), notes.get("image", 0)
 
 

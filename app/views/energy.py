@@ -84,6 +84,7 @@ class EnergyView(View):
         self.samples: dict[str, np.ndarray] = {}
         self._task = Task()
         self._model: object = None
+        self._finished_for: object = None
         self._next_after = 0.0  # in the bench's training seconds
 
     def show(self) -> dict[str, Any]:
@@ -98,9 +99,10 @@ class EnergyView(View):
         if inputs != self._drawn_from and self._task.progress is None and not waits:
             self._drawn_from, self._next_after = inputs, bench.seconds
             self._task.start(energies(focus, focus.layers, 2 if bench.playing else 6), self._finish)
-        return self._drawn
+        return self._drawn | {"stale": self._finished_for != inputs[0]}
 
     def _finish(self, samples: dict[str, np.ndarray]) -> None:
+        self._finished_for = self._drawn_from[0]
         self.samples, self._drawn = samples, {"histograms": histograms(samples)}
 
     def work(self) -> bool:

@@ -11,6 +11,7 @@ from lrbm.engine.kernels.backend import Backend
 from lrbm.engine.layer import Side
 
 _LEAST_ITERATIONS = 24
+_MOST_VALUES = 2**22  # a huge model is followed for fewer iterations
 _SETTLED = 0.02
 _FLOOR = 1e-6  # float32 resolves little less
 
@@ -52,7 +53,8 @@ class SettlingView(View):
         else:
             hidden = infer_hidden(backend, layer, image, inference).probability
             backend.down(layer.windows, layer.weights, side.bias, hidden, units, None)
-        path = iterates(backend, side, units, inference.damping, max(inference.iterations, _LEAST_ITERATIONS) + 1)
+        count = min(max(inference.iterations, _LEAST_ITERATIONS), max(_MOST_VALUES // side.grid.size, 4))
+        path = iterates(backend, side, units, inference.damping, count + 1)
         # An iteration moves (1 − α) of the way to σ(input), so its step gives the residual.
         steps = np.diff(path, axis=0)
         residuals = np.maximum(np.abs(steps).max(axis=1) / (1 - inference.damping), _FLOOR)

@@ -23,6 +23,12 @@ export function showAddress(link, isNewPage) {
   sessionStorage.setItem(ADDRESS, search)
 }
 
+/** For a later tab: this browser's tokens, that of the tab that closed last first. */
+function remember(token) {
+  const others = (localStorage.getItem(TOKEN) ?? "").split(" ").filter((other) => other && other !== token)
+  localStorage.setItem(TOKEN, [token, ...others].slice(0, 8).join(" "))
+}
+
 function showStatus(status) {
   const box = document.getElementById("status")
   document.body.dataset.status = status
@@ -57,12 +63,12 @@ export async function open(onpage) {
   connect(model, {onpage, onstatus({status, token}) {
     silentBeats = 0
     if (token) {
-      // This tab's own, and for a later tab the newest one that another tab does not hold.
-      const isSecondTab = localStorage.getItem(TOKEN) && localStorage.getItem(TOKEN) !== token && !sessionStorage.getItem(TOKEN)
-      if (!isSecondTab) localStorage.setItem(TOKEN, token)
       sessionStorage.setItem(TOKEN, token)
+      remember(token)
+      window.addEventListener("pagehide", () => remember(token))
     }
     if (status === "full") end(status, 8000 + 4000 * Math.random())
+    else if (status === "lost") end(status, 0)
     else if (status === "moved") end(status)
     else if (status === "compiling") showStatus(status)
     else if (!status && !ended && document.body.dataset.status !== "ready") showStatus("ready")

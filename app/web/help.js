@@ -12,7 +12,8 @@ const TERMS = {
   "Fantasy": "An image that the model makes up: a chain alternates between hidden units and pixels.",
 }
 
-const KEYS = {"Space": "play or pause", "→": "take a step", "Arrow keys on the hidden maps": "select another unit"}
+const KEYS = {"Space": "play or pause", "→": "take a step", "Arrow keys on the hidden maps": "select another unit",
+  "Enter on the hidden maps": "draw, or erase, across that unit's window"}
 
 const definitions = (entries) => el("dl", Object.entries(entries).map(([term, text]) => [el("dt", term), el("dd", text)]))
 

@@ -1,4 +1,4 @@
-// Short messages in a corner. An error stays until it is dismissed.
+// Short messages in a corner.
 import {button, el} from "lab/dom.js"
 
 const MOST = 5
@@ -20,8 +20,12 @@ export function notify({text, error = false}, undo = null) {
   notice.undoes = Boolean(undo)
   list.append(notice)
   if (list.children.length > MOST) list.firstChild.remove()
-  if (!error) setTimeout(() => notice.remove(), undo ? 15_000 : 5_000)
+  setTimeout(() => notice.remove(), error ? 45_000 : undo ? 15_000 : 5_000)
 }
 
-/** Before a page's dialogs are thrown away. */
-export const rescueNotices = () => document.body.append(document.getElementById("notices"))
+/** Before a page is left: its dialogs are thrown away, and its Undo would reach another page. */
+export function rescueNotices() {
+  const list = document.getElementById("notices")
+  document.body.append(list)
+  for (const notice of [...list.children]) if (notice.undoes) notice.remove()
+}

@@ -109,4 +109,4 @@ export function outline(element, tile, box, [height, width]) {
 /** The legend of a picture: off to on, or with a limit the signed scale. */
 export const scale = (limit = null) => limit == null
   ? el("span.scale", "off", el("i.grey"), "on")
-  : el("span.scale", `−${Number(limit.toPrecision(2))}`, el("i.signed"), `+${Number(limit.toPrecision(2))}`)
+  : !limit ? el("span.scale", "all zero so far") : el("span.scale", `−${Number(limit.toPrecision(2))}`, el("i.signed"), `+${Number(limit.toPrecision(2))}`)

@@ -8,6 +8,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import numpy as np
 import pytest
+from browser import Tab
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -77,7 +78,6 @@ def test_steps_and_keys(tab):
     tab.set("Size of a step", "epoch")
     tab.click("Step")
     tab.until("page", "shown.progress.update === 10 && !shown.progress.playing")  # 30 images, 4 a batch
-    tab.page.locator("h1").click()
     tab.page.keyboard.press("Space")
     tab.until("page", "shown.progress.update > 20")
     tab.page.keyboard.press("Space")
@@ -377,6 +377,15 @@ def test_a_link_cannot_put_a_visitor_into_a_session_that_another_knows(tab):
     assert tab.page.evaluate("Bokeh.documents.length && performance.getEntriesByType('navigation')[0].name").endswith(
         "?preset=lrbm"
     )
+
+
+def test_a_new_tab_finds_the_run_of_the_one_that_closed_last(server, tab):
+    tab.open().page.evaluate("localStorage.setItem('lrbm-token:/', 'long-forgotten')")
+    second = Tab(tab.page.context, server.url).open(preset="lrbm")
+    second.page.close(run_before_unload=True)
+    third = Tab(tab.page.context, server.url)
+    tab.page.wait_for_timeout(1500)
+    assert third.open().shown("page")["source"]["preset"] == "lrbm"
 
 
 def test_a_run_survives_a_reload_and_belongs_to_one_tab(server, tab, new_tab):

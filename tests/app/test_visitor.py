@@ -3,6 +3,7 @@
 import errno
 import io
 import os
+import shutil
 from base64 import b64decode
 
 import numpy as np
@@ -14,6 +15,7 @@ from hypothesis import strategies as st
 import lrbm
 from lrbm.app import autosaves
 from lrbm.app.encoding import pictures
+from lrbm.app.tab import Tab
 from lrbm.app.timeline import Timeline
 from lrbm.app.views.image import impact_area
 from lrbm.engine import projection
@@ -146,7 +148,7 @@ def test_limits_hold_whatever_the_browser_sends(direct):
     assert not direct.send("page", "save")
     for notice, cause in zip(
         direct.notices,
-        ["limit is 200 MB", "no built-in data", "no preset", "upload", "limit is 1,024 MB", "no action"],
+        ["limit is 200 MB", "no built-in data", "preset must be one of", "upload", "limit is 1,024 MB", "no action"],
         strict=True,
     ):
         assert cause in notice
@@ -200,6 +202,83 @@ def test_a_damaged_autosave_is_named_and_the_page_still_opens(direct, tmp_path, 
     later = Direct(tmp_path)
     assert later.frame()["fantasies"]["images"]
     assert "autosave was not restored" in later.notices[0]
+
+
+def test_undo_brings_back_the_real_run_after_several_restarts_or_a_cut_timeline(direct):
+    direct.follow(**TINY).finish_work()
+    trained = weights(direct)
+    for name, value in (("maps", 2), ("stride", 1)):
+        direct.send("page", "set", name=name, value=value)
+        direct.send("page", "step", size="phase")
+        direct.explore.bench.run.train(2)
+    direct.send("page", "undo")
+    np.testing.assert_array_equal(weights(direct), trained)
+    direct.send("page", "scrub", update=0)
+    direct.send("page", "set", name="radius", value=2)
+    direct.send("page", "undo")
+    np.testing.assert_array_equal(weights(direct), trained)
+
+
+def test_the_end_of_a_run_is_autosaved_while_the_timeline_is_back_even_after_an_eviction(direct, tmp_path):
+    direct.follow(**TINY).finish_work()
+    trained = weights(direct)
+    direct.send("page", "scrub", update=10)
+    direct.visitor.save()
+    shutil.rmtree(direct.visitor.folder)
+    direct.visitor.save()
+    later = Direct(tmp_path)
+    assert later.frame()["page"]["progress"]["update"] == 10
+    later.send("page", "scrub", update=30)
+    np.testing.assert_array_equal(weights(later), trained)
+
+
+def test_the_same_link_again_or_a_meaningless_one_keeps_the_run(direct):
+    direct.follow(**TINY).finish_work()
+    for link in (TINY, {"utm_source": "mail"}):
+        assert direct.follow(**link).shown["page"]["progress"]["update"] == 30
+
+
+def test_a_divergence_that_a_frame_finds_leaves_the_page_alive(direct):
+    direct.follow(**TINY)
+    run = direct.explore.bench.run
+    run.train(3)
+    run.trainer.layer.weights[...] = np.inf
+    direct.frame()
+    progress = direct.frame()["page"]["progress"]
+    assert "diverged" in direct.notices[0]
+    assert (progress["playing"], progress["update"]) == (False, 1)
+
+
+def test_a_script_repeats_a_change_at_the_start_of_a_layer(direct, tmp_path, monkeypatch):
+    direct.follow(**TINY | {"above": "4", "updates": 10}).send("page", "pause")
+    bench = direct.explore.bench
+    bench.run.train(10)
+    direct.send("page", "step", size="phase")
+    direct.send("page", "set", name="radius", value=2)
+    direct.send("page", "play")
+    direct.finish_work()
+    monkeypatch.chdir(tmp_path)
+    exec(
+        bench.journal.script(bench.state).replace(
+            "lrbm.start(", "(lambda *a, **k: lrbm.start(*a, **k, backend='cpu'))("
+        ),
+        {"lrbm": lrbm},
+    )
+    np.testing.assert_array_equal(
+        lrbm.load("repeated.npz")._engine.state().layers[1].weights, bench.state.layers[1].weights
+    )
+
+
+def test_a_new_tab_is_not_sent_the_rest_of_a_download(direct):
+    direct.frame()
+    direct.visitor.download("run.npz", bytes(2**20))
+    direct.visitor.tab.unacknowledged_since = None
+    direct.visitor.respond()
+    frames = []
+    direct.visitor.tab = Tab(frames.append, lambda: True)
+    direct.frame()
+    assert frames
+    assert not any('"download"' in frame for frame in frames)
 
 
 def test_an_uploaded_run_continues(direct):

@@ -28,7 +28,7 @@ function sourceControls() {
     data.set(null)
     data.set(source.own ? UPLOADED : source.data)
     // Its own entry lets the person choose the untouched preset again.
-    preset.offer({...!source.untouched && {"": `Yours: ${facts.presets[source.preset]}`}, ...facts.presets})
+    preset.offer({...!source.untouched && {"": `Your run, from ${source.preset}`}, ...facts.presets})
     preset.set(null)
     preset.set(source.untouched ? source.preset : "")
   })
@@ -36,9 +36,10 @@ function sourceControls() {
 }
 
 function sizeBox() {
+  const act = (action) => () => send("page", action).then(() => document.querySelector(".play").focus())
   const count = el("strong"), comparison = el("p.note")
-  const warning = el("p.note"), retrain = button("Retrain at this radius", () => send("page", "retrain"))
-  const trainOn = button("Train on", () => send("page", "play"), {"aria-label": "Train on at this radius"})
+  const warning = el("p.note"), retrain = button("Retrain at this radius", act("retrain"))
+  const trainOn = button("Train on", act("play"), {"aria-label": "Train on at this radius"})
   const cropped = el(".cropped", {hidden: true}, warning, el(".row", retrain, trainOn))
   watch("page", ({size, cropped: from, progress}, changed) => {
     trainOn.hidden = !progress?.finished
@@ -47,7 +48,7 @@ function sizeBox() {
     comparison.textContent = size.layers > 1 ? `in ${size.layers} layers` : `a dense RBM has ${whole(size.dense)}`
     comparison.hidden = Boolean(from) || size.dense === size.parameters
     cropped.hidden = !from
-    if (from) fill(warning, `Began at r = ${from.radius}, r′ = ${from.lateral_radius}: not the same as one trained here, and a large cut ruins it.`)
+    if (from) fill(warning, `It learned at r = ${from.radius}, r′ = ${from.lateral_radius}. Cropping is no training, and can ruin it.`)
   })
   return el(".size", el("p", count, " parameters"), comparison, cropped)
 }
@@ -76,6 +77,7 @@ export function sidebar() {
       sliders[name].note(sliders[name].input.disabled ? "not used by this model" : note(sliders[name].input.valueAsNumber, settings))
     }
     inhibition.enable(uses("lateral_radius"))
+    inhibition.note(uses("lateral_radius") ? "makes mean field oscillate" : "not used by this model")
   })
   return el(
     "aside.sidebar", {"aria-label": "Settings"},

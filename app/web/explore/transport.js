@@ -46,7 +46,6 @@ function layerPicker() {
   return box
 }
 
-/** `.onkey` handles space and →, wherever they mean nothing else. */
 export function transport(...extras) {
   const play = button("Play", playOrPause, {class: "primary play"})
   const size = el("select", {"aria-label": "Size of a step"}, ["phase", "update", "epoch"].map((value) => el("option", {value}, value)))
@@ -57,19 +56,17 @@ export function transport(...extras) {
     play.dataset.playing = playing
   })
 
-  function onkey(event) {
-    if (event.defaultPrevented || event.ctrlKey || event.altKey || event.metaKey || event.target.closest("dialog")) return
-    if (event.key === " " && !event.target.closest("button, select, a, input:not([type=range])")) playOrPause()
-    else if (event.key === "ArrowRight" && !event.target.closest("input, select")) document.body.dataset.waiting > 1 || step()
-    else return
-    event.preventDefault()
-  }
+  const undo = button("Undo", () => send("page", "undo").then(() => play.focus()), {hidden: true})
+  watchValue("page", "undo", (update) => {
+    undo.hidden = update == null
+    undo.title = undo.ariaLabel = `Undo: back to the run at update ${whole(update ?? 0)}`
+  })
 
   const row = el(
     ".transport", play, el(".joined", button("Step", step), size),
     button("Reset", () => send("page", "reset"), {title: "Train from nothing, with the same seed"}),
     button("New seed", () => send("page", "new_seed"), {title: "Train from nothing, with another seed"}),
-    timeline(), layerPicker(), extras,
+    undo, timeline(), layerPicker(), extras,
   )
-  return Object.assign(row, {onkey})
+  return Object.assign(row, {playOrPause, step})
 }

@@ -5,6 +5,7 @@ import {differencesCard, scoresCard} from "lab/compare/tables.js"
 import {select} from "lab/controls.js"
 import {button, el, fill, whole} from "lab/dom.js"
 import {facts} from "lab/facts.js"
+import {listenForKeys} from "lab/keys.js"
 import {fantasiesCard} from "lab/views/fantasies.js"
 import {current, send, watch, watchValue} from "lab/wire.js"
 
@@ -68,13 +69,5 @@ export function mount(root) {
     root, questions(), controls, sideCard("a"), sideCard("b"), sideFantasies("a"), sideFantasies("b"), filtersCard(),
     el(".tables", differencesCard(), scoresCard()), curvesCard(), energyCard(),
   )
-  function onkey(event) {
-    if (event.defaultPrevented || event.ctrlKey || event.altKey || event.metaKey || event.target.closest("dialog")) return
-    if (event.key === " " && !event.target.closest("button, select, a, input:not([type=range])")) playOrPause()
-    else if (event.key === "ArrowRight" && !event.target.closest("input, select")) document.body.dataset.waiting > 1 || controls.step()
-    else return
-    event.preventDefault()
-  }
-  document.addEventListener("keydown", onkey)
-  return () => document.removeEventListener("keydown", onkey)
+  return listenForKeys(playOrPause, controls.step)
 }

@@ -3,6 +3,7 @@ import {button, chooseFiles, dialog, el, fill, menu, progress} from "lab/dom.js"
 import {sidebar} from "lab/explore/sidebar.js"
 import {transport} from "lab/explore/transport.js"
 import {facts} from "lab/facts.js"
+import {listenForKeys} from "lab/keys.js"
 import {curvesCard} from "lab/views/curves.js"
 import {energyCard} from "lab/views/energy.js"
 import {fantasiesCard} from "lab/views/fantasies.js"
@@ -58,6 +59,5 @@ export function mount(root, bar) {
     el(".floating", exporting, opening),
   )
   toolDialogs(root)
-  document.addEventListener("keydown", controls.onkey)
-  return () => document.removeEventListener("keydown", controls.onkey)
+  return listenForKeys(controls.playOrPause, controls.step)
 }

@@ -20,5 +20,6 @@ export function energyCard(part = "energy") {
   })
   draw(null)
   watchValue(part, "histograms", draw)
+  watchValue(part, "stale", (stale) => plot.classList.toggle("stale", stale))
   return card({name: "energy", title: "Energy", hint: "Exact, of samples. In a good model they overlap."}, plot)
 }

@@ -45,7 +45,7 @@ export function imageCard(part = "image", focus = "focus") {
     const [map, row, column] = place.map((index, axis) => Math.max(0, Math.min(sizes[axis] - 1, Math.floor(index))))
     sendLatest(focus, "unit", {unit: Math.min((map * sizes[1] + row) * sizes[2] + column, unit.grid.reduce((a, b) => a * b) - 1)})
   }
-  Object.assign(maps, {tabIndex: 0, role: "application", ariaLabel: "Hidden maps. Arrow and page keys select a unit."})
+  Object.assign(maps, {tabIndex: 0, role: "application", ariaLabel: "Hidden maps. Arrow and page keys select a unit, and Enter draws across its window."})
   maps.onclick = (event) => {
     const map = maps.tiles.indexOf(event.target.closest(".tile"))
     if (map < 0) return
@@ -53,6 +53,10 @@ export function imageCard(part = "image", focus = "focus") {
     choose([map, rows * (event.clientY - top) / height, columns * (event.clientX - left) / width])
   }
   maps.onkeydown = (event) => {
+    if (event.key === "Enter") { // The keyboard's pen: a stroke across the selected unit's window.
+      const {window: [top, bottom, left, right], shape: [height, width]} = current(part).unit
+      send(part, "stroke", {points: [left + 1, right - 1].map((x) => [x / width, (top + bottom) / 2 / height]), erase: pen === "erase"})
+    }
     if (!MOVES[event.key]) return
     event.preventDefault()
     choose(placeOf(current(part).unit).map((index, axis) => index + MOVES[event.key][axis]))

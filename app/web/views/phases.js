@@ -41,7 +41,7 @@ export function phasesCard(part = "phases") {
     const images = pictures({label: title, gap: name === "change" ? 12 : 3, columns: name === "change" ? 3 : null}), note = el("p.note")
     return {name, images, note, item: el(`li.${name}`, el("h3", `${index + 1}. ${title}`), images, note)}
   })
-  const close = button("Back to the charts", () => send(part, "close"))
+  const close = button("Back to the charts", () => send(part, "close").then(() => document.querySelector(".play").focus()))
   const view = card({name: "phases", title: "Slow motion", actions: [close]}, el("ol.stages", stages.map(({item}) => item)))
   view.hidden = true
   watch(part, (shown) => {

@@ -22,7 +22,7 @@ export function settlingCard(part = "settling") {
       return residuals.draw({empty: "Without laterals there is nothing to settle: one pass gives the exact probabilities."})
     }
     const x = {label: "iteration", whole: true}, steps = shown.residuals.map((_, index) => index)
-    const marks = [{x: shown.iterations, text: "used"}]
+    const marks = shown.iterations < steps.length ? [{x: shown.iterations, text: "used"}] : []
     residuals.draw({x, y: {label: "residual", log: true, range: [1e-6, 1]}, series: [{x: steps, y: shown.residuals}], marks})
     restless.draw({x, y: {label: "most restless h", range: [0, 1]}, series: [{x: steps, y: shown.restless, colour: COLOURS[1]}]})
     verdict.dataset.verdict = shown.verdict

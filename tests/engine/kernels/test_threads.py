@@ -44,9 +44,14 @@ def test_any_number_of_threads_gives_the_same_bits(changes):
 
 
 def test_other_threads_take_parts_and_their_errors_reach_the_caller():
-    def fails_elsewhere(first, stop, caller):
-        if threading.current_thread() is not caller:
-            raise ValueError(f"units {first} to {stop}")
+    taken = threading.Event()
 
-    with pytest.raises(ValueError, match="units 5 to 10"):
+    def fails_elsewhere(first, stop, caller):
+        if threading.current_thread() is caller:
+            assert taken.wait(60)  # or the caller would do the other part too
+        else:
+            taken.set()
+            raise ValueError(f"{stop - first} units")
+
+    with pytest.raises(ValueError, match="5 units"):
         team.Team(2).share(fails_elsewhere, 10, 100, threading.current_thread())
