@@ -5,6 +5,7 @@ for any number of threads. Numba's own `parallel=True` can abort the process whe
 """
 
 import threading
+from collections import deque
 from collections.abc import Callable
 from queue import SimpleQueue
 from typing import Any
@@ -71,22 +72,30 @@ class Team:
         if self.threads == 1 or (parts := min(self.threads, count, cost // _WORTH_A_THREAD)) <= 1:
             kernel(0, count, *arguments)
             return
+        waiting = deque((count * part // parts, count * (part + 1) // parts, *arguments) for part in range(parts))
         outcomes = _Mailbox()
-        for part, helper in enumerate(self._helpers[: parts - 1], 1):
-            helper.put((outcomes, kernel, (count * part // parts, count * (part + 1) // parts, *arguments)))
-        kernel(0, count // parts, *arguments)
-        for error in [outcomes.get() for _ in range(1, parts)]:
+        for helper in self._helpers[: parts - 1]:
+            helper.put((kernel, waiting, outcomes))
+        # Whoever is free takes the next part, so on a busy machine nobody waits for a helper to get a core.
+        _work(kernel, waiting, outcomes)
+        for error in [outcomes.get() for _ in range(parts)]:
             if error is not None:
                 raise error
 
-    def _help(self, mailbox: _Mailbox) -> None:
-        while True:
-            self._do(*mailbox.get())
-
     @staticmethod
-    def _do(outcomes: _Mailbox, kernel: Callable[..., None], arguments: tuple) -> None:
+    def _help(mailbox: _Mailbox) -> None:
+        while True:
+            _work(*mailbox.get())
+
+
+def _work(kernel: Callable[..., None], waiting: deque, outcomes: _Mailbox) -> None:
+    while True:
         try:
-            kernel(*arguments)
+            part = waiting.popleft()
+        except IndexError:
+            return
+        try:
+            kernel(*part)
         except Exception as error:
             outcomes.put(error)
         else:
