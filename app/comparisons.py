@@ -48,7 +48,7 @@ QUESTIONS = {
     ),
     "algorithm": Question(
         "CD or PCD",
-        "CD restarts its chains at the data, and PCD lets them run on. Is the better reconstruction the better model?",
+        "CD restarts its chains at the data; PCD lets them run on. Does the reconstruction error show which is better?",
         {"model": "lrbm", "algorithm": "cd"},
         {"model": "lrbm", "algorithm": "pcd"},
     ),
