@@ -78,7 +78,7 @@ export function imageCard(part = "image", focus = "focus") {
     outline(neighbourhood, maps.tiles[map], unit.neighbourhood, size)
     outline(dot, maps.tiles[map], [row, row + 1, column, column + 1], size)
     if (changed.has("unit")) {
-      const dashed = !unit.neighbourhood ? "" : `, the dashed one its ${unit.pooled ? "pooling block" : "neighbours"}`
+      const dashed = !unit.neighbourhood ? "" : `, the dashed one its ${unit.pooled ? "block" : "neighbours"}`
       fill(terms, equation(unit))
       fill(view.hint, scale(), ` Click a unit: the box is its window${dashed}.`)
     }
