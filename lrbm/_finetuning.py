@@ -1,11 +1,10 @@
 """The public face of fine-tuning, on NumPy arrays."""
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from lrbm._checks import PathLike, unit_values
+from lrbm._checks import PathLike, file_path, unit_values
 from lrbm._progress import with_progress
 from lrbm._run import Run, load
 from lrbm.engine.data import DataSource, load_data
@@ -81,7 +80,7 @@ class Network:
 
     def save(self, path: PathLike) -> None:
         """Write all that `load_network` needs."""
-        storage.save_network(self._finetuned, Path(path))
+        storage.save_network(self._finetuned, file_path("path", path))
 
 
 def finetune(
@@ -101,4 +100,4 @@ def finetune(
 
 def load_network(path: PathLike) -> Network:
     """A network that `Network.save` or `lrbm finetune` wrote."""
-    return Network(storage.load_network(Path(path)))
+    return Network(storage.load_network(file_path("path", path)))

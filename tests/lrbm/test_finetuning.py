@@ -134,7 +134,7 @@ def test_an_autoencoder_needs_no_labels(cli, saved_run, tmp_path):
 
 def test_command_line_mistakes_get_one_line_and_lose_nothing(cli, saved_run, tmp_path):
     before = saved_run.read_bytes()
-    assert "would replace the run" in cli.refusal("finetune", saved_run, "--out", saved_run)
+    assert "would overwrite the run" in cli.refusal("finetune", saved_run, "--out", saved_run)
     assert "dropout must be a number from 0 to 0.9" in cli.refusal("finetune", saved_run, "--dropout", 1)
     assert "missing or read-only" in cli.refusal("finetune", saved_run, "--out", tmp_path / "no" / "n.npz")
     assert "not a saved run" in cli.refusal("finetune", SAMPLE)

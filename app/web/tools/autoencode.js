@@ -57,7 +57,7 @@ function reconstructionsCard(part) {
 export function mount(body, part) {
   const about = {
     introduction: "The upward pass squeezes each image into two numbers, and a mirrored copy of the weights rebuilds it. "
-      + "Backpropagation tunes both halves. A stack makes a better code than one layer.",
+      + "Backpropagation tunes both halves. Does a stack make a better code than one layer?",
     describe: (error) => `Squared error ${fixed(error, 4)} a pixel`,
   }
   const curve = curveCard(part, "squared error a pixel")

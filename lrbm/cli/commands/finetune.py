@@ -4,17 +4,13 @@ The added layers learn first, then all. `lrbm predict` uses the network that --o
 """
 
 import time
-from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from pathlib import Path
-from typing import Any
-
-import param
 
 from lrbm._finetuning import Network, finetune
 from lrbm.cli.data_flags import add_data_flags, given_data
-from lrbm.cli.options import Report, add_json, add_run, output_path
-from lrbm.engine.errors import LabError
+from lrbm.cli.options import Report, add_declared, add_json, add_run, given_settings, output_path
+from lrbm.cli.polarity import check_against_model
 from lrbm.engine.finetuning.recipe import DECLARED
 
 
@@ -22,26 +18,20 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_run(parser)
     parser.add_argument("--out", metavar="NETWORK", help="where to save the network")
     parser.add_argument("--data", metavar="NAME|PATH", help="default: the run's own")
-    for name, declared in DECLARED.items():
-        shape: dict[str, Any] = {"metavar": "N" if isinstance(declared, param.Integer) else "X"}
-        if isinstance(declared, param.Boolean):
-            shape = {"action": BooleanOptionalAction}
-        elif isinstance(declared, param.Selector):
-            shape = {"metavar": "|".join(declared.objects)}
-        parser.add_argument(f"--{name.replace('_', '-')}", default=SUPPRESS, help=declared.doc, **shape)
+    add_declared(parser, DECLARED)
     parser.add_argument("--threads", type=int, default=1, metavar="N", help="any number gives the same result")
     add_data_flags(parser)
     add_json(parser)
 
 
 def run(options: Namespace) -> Report:
-    out, began = output_path(options.out) if options.out is not None else None, time.perf_counter()
-    if out and out.exists() and out.resolve() == Path(options.run).resolve():
-        raise LabError(f"--out would replace the run {options.run}: choose another name.")
-    settings = {name: value for name, value in vars(options).items() if name in DECLARED}
-    network = finetune(options.run, given_data(options), threads=options.threads, progress=True, **settings)
+    out = output_path(options.out, run=options.run, data=options.data) if options.out is not None else None
+    settings, began = given_settings(options, DECLARED), time.perf_counter()
+    data = given_data(options)
+    network = finetune(options.run, data, threads=options.threads, progress=True, **settings)
     if out:
         network.save(out)
+    check_against_model(options.run, data)
     facts = {
         "out": out and str(out),
         "parameters": network.parameters,

@@ -8,6 +8,7 @@ from lrbm._data import load_data
 from lrbm._finetuning import load_network
 from lrbm.cli.data_flags import add_data_flags, given_data
 from lrbm.cli.options import Report, add_json, output_path
+from lrbm.cli.polarity import check_against_network
 from lrbm.engine.archive import replacing
 from lrbm.engine.errors import LabError
 from lrbm.engine.finetuning.prediction import class_probabilities, encode
@@ -24,12 +25,17 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> Report:
-    out = output_path(options.out, ".npy") if options.out is not None else None
+    out = (
+        output_path(options.out, ".npy", network=options.network, data=options.data)
+        if options.out is not None
+        else None
+    )
     saved, data = load_network(options.network), load_data(given_data(options) or options.data)
     network, classes = saved._network, saved.classes
     if data.shape not in (network.architecture.image_shape, network.grid[1:]):
         ours, theirs = ("x".join(map(str, shape)) for shape in (network.architecture.image_shape, data.shape))
         raise LabError(f"The network takes images of {ours} pixels, but these have {theirs}: add --resize {ours}.")
+    check_against_network(network, data)
     if classes:
         values = class_probabilities(network, data._pixels)
         lines = [classes[best] for best in values.argmax(axis=1)]
