@@ -17,7 +17,7 @@ def load_data(
     invert: bool = False,
     max_value: float | None = None,
     label_column: str | None = None,
-    split_seed: int = 0,
+    split_seed: int | None = None,
     progress: bool = False,
 ) -> Data:
     """Read built-in data, a folder or zip of pictures, a `.npy`, `.npz`, IDX or CSV file, or an array.
@@ -25,7 +25,7 @@ def load_data(
     `shape` is the (height, width) of a flat row that is not square, and `resize` the size to bring all images to.
     White is on, unless `invert`. `max_value` is the number for fully on, where that is not 1 or 255.
     `label_column` is first, last, none or a heading. `labels`, one for each image, replace any that were read.
-    Data without a test part holds out a tenth, chosen by `split_seed`.
+    Data without a test part holds out a tenth, chosen by `split_seed`: 0 unless given, or as before for a `Data`.
     """
     options = Options.checked(shape, resize, invert, max_value, label_column, split_seed)
     return with_progress(read_data(source, options, labels), "Reading", progress)

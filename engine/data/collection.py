@@ -31,6 +31,7 @@ class Data:
     is_test: np.ndarray
     notes: tuple[str, ...] = ()
     _built_in: Dataset | None = field(default=None, kw_only=True)
+    _split_is_drawn: bool = field(default=False, kw_only=True)  # the images came without a test part
 
     def __len__(self) -> int:
         return len(self._pixels)

@@ -110,6 +110,11 @@ def find_columns(header: Row | None, rows: list[Row], options: Options, name: st
     texts = [column for column in used if 2 * sum(number(row.cell(column)) is None for row in rows) > len(rows)]
     others = sorted({*texts, *_not_pixels(headings, used)})
     label = _label(options.label_column, headings, used, others, rows, name)
+    if (options.label_column or "").lower() == "first" and len(used) > 2:
+        # Row numbers do not count as the first column, if an image is left without them and the next.
+        counts = _COUNTER_NAMES.fullmatch(headings[used[0]]) if headings else _counts_rows(used[0], rows)
+        if counts and _fits([column for column in used[2:] if column not in others], options):
+            label, others = used[1], [used[0], *others]
     pixels = [column for column in used if column != label and column not in others]
     beside = [] if label is None else [label]
     if not row_shape(len(pixels), options.shape):

@@ -46,6 +46,13 @@ def _kind_by_content(entry: Entry) -> str:
     return "array" if is_array(start) else _kind(entry) or "table"
 
 
+def of_commonest_kind(entries: list[Entry]) -> list[Entry]:
+    """The files that `chosen` reads, or opens as zips."""
+    kinds = [_kind(entry) for entry in entries]
+    kind = max(_KINDS, key=kinds.count)
+    return [entry for entry, own in zip(entries, kinds, strict=True) if own == kind or len(entries) == 1]
+
+
 def chosen(
     entries: list[Entry], name: str, limits: Limits, closing: ExitStack, depth: int = 0
 ) -> tuple[str, list[Entry], list[Entry]]:

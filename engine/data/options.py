@@ -56,7 +56,7 @@ class Options:
     invert: bool = False
     max_value: float | None = None  # the number that stands for a pixel that is fully on
     label_column: str | None = None  # first, last, none, or a name in the header
-    split_seed: int = 0
+    split_seed: int | None = None
 
     @classmethod
     def checked(
@@ -66,14 +66,14 @@ class Options:
         invert: Any = False,
         max_value: Any = None,
         label_column: Any = None,
-        split_seed: Any = 0,
+        split_seed: Any = None,
     ) -> "Options":
         """From values as a person gives them, perhaps as text."""
         if invert not in (True, False):
             raise LabError(f"invert must be on or off, not {invert!r}.")
         if label_column is not None and not isinstance(label_column, str):
             raise LabError(f"The label column must be first, last, none or a column's name, not {label_column!r}.")
-        if not isinstance(split_seed, numbers.Integral) or not 0 <= int(split_seed) < 2**32:
+        if split_seed is not None and not (isinstance(split_seed, numbers.Integral) and 0 <= int(split_seed) < 2**32):
             raise LabError(f"The split seed must be a whole number from 0 to {2**32 - 1:,}, not {split_seed!r}.")
         return cls(
             _size("shape", shape, _LARGEST_READ_SIDE),
@@ -81,7 +81,7 @@ class Options:
             bool(invert),
             _max_value(max_value),
             (label_column or "").strip() or None,
-            int(split_seed),
+            None if split_seed is None else int(split_seed),
         )
 
 

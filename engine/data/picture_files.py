@@ -2,13 +2,15 @@
 
 import warnings
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
+from lrbm.engine.data.collection import in_unit_range
 from lrbm.engine.data.entries import Entry
 from lrbm.engine.data.options import MB, Limits, Options
-from lrbm.engine.data.pixels import check_side, flattened, full_value, resized
+from lrbm.engine.data.pixels import Greys, check_side, dimness, full_value, resized, stored, stored_type
 from lrbm.engine.errors import LabError
 
 SUFFIXES = {
@@ -41,7 +43,17 @@ warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")
 
 
-def read_pictures(entry: Entry, options: Options, limits: Limits) -> Iterator[np.ndarray]:
+@dataclass(frozen=True)
+class Picture:
+    """One picture, on a scale of its own until the whole set says which number is fully on."""
+
+    name: str
+    greys: Greys
+    scale: float  # the number in the file that is fully on in `greys`
+    extremes: np.ndarray  # the lowest and the highest number in the file, in its type
+
+
+def read_pictures(entry: Entry, options: Options, limits: Limits) -> Iterator[Picture]:
     """The picture in a file, upright and grey; each page of a TIFF."""
     if entry.suffix in UNREADABLE_SUFFIXES:
         raise LabError(f"Cannot read {entry.name}: export {entry.suffix.upper()} pictures as JPEG or PNG first.")
@@ -67,16 +79,43 @@ def read_pictures(entry: Entry, options: Options, limits: Limits) -> Iterator[np
             raise LabError(f"Cannot read {entry.name}: it is damaged, or not a picture.") from error
 
 
-def _grey(picture: Image.Image, name: str, options: Options) -> np.ndarray:
+def _grey(picture: Image.Image, name: str, options: Options) -> Picture:
+    alpha = None
     if picture.mode.startswith(("I", "F")):
         # Pillow's own conversion would cut these off at 255.
         values = np.asarray(picture)
-        full, _ = full_value({name: values}, options.max_value or (None if picture.mode == "F" else 65535))
-        return resized(values.astype(np.float32) / np.float32(full), options.resize).clip(0, 1)
-    if not picture.has_transparency_data:
-        return resized(np.asarray(picture.convert("L")), options.resize)
-    both = picture.convert("RGBA").convert("LA")
-    if options.resize:
-        both = both.resize(options.resize[::-1], Image.Resampling.BOX)
-    grey, alpha = np.moveaxis(np.asarray(both, np.float32) / 255, 2, 0)
-    return np.rint(255 * flattened(grey, alpha)).astype(np.uint8)
+    elif picture.has_transparency_data:
+        both = picture.convert("RGBA").convert("LA")
+        values, alpha = (np.asarray(band) for band in both.convert("La").split())
+    else:
+        values = np.asarray(picture.convert("L"))
+    extremes = np.array([values.min(), values.max()], values.dtype.newbyteorder("="))
+    if extremes.dtype == np.int32 and 0 <= extremes[0] <= extremes[1] <= 65535:
+        extremes = extremes.astype(np.uint16)  # Pillow gives some 16-bit formats as 32
+    if extremes.dtype == np.uint8:
+        scale = options.max_value or (255 if extremes[1] > 1 else 1)
+        kind = stored_type(values, scale)
+    else:
+        scale, kind = options.max_value or max(float(extremes[1]), 1), np.float32
+    if not np.isfinite(extremes).all():
+        raise LabError(f"{name} holds values that are not finite (NaN or infinity).")
+    on_black, clear = stored(resized(values, options.resize) / np.float32(scale), kind)[None], None
+    if alpha is not None and alpha.min() < 255:
+        clear = stored(1 - resized(alpha, options.resize) / np.float32(255), kind)[None]
+    return Picture(name, Greys(on_black, clear), scale, extremes)
+
+
+def in_one_range(pictures: list[Picture], max_value: float | None) -> list[str]:
+    """Give the pictures of each depth one range, as an array of them would have. Returns notes."""
+    notes = []
+    for depth in sorted({picture.extremes.dtype for picture in pictures}, key=str):
+        alike = [picture for picture in pictures if picture.extremes.dtype == depth]
+        lowest = min(alike, key=lambda picture: picture.extremes[0])
+        highest = max(alike, key=lambda picture: picture.extremes[1])
+        full, top = full_value({picture.name: picture.extremes for picture in (lowest, highest)}, max_value)
+        notes += dimness(full, top, max_value)
+        for picture in alike:
+            if picture.scale != full:
+                pixels = picture.greys.on_black
+                pixels[...] = stored(in_unit_range(pixels) * np.float32(picture.scale / full), pixels.dtype.type)
+    return notes

@@ -1,9 +1,9 @@
 """From numbers in any layout and range to grey images: uint8 in 0–255, or float32 in 0–1."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
-from PIL import Image
 
 from lrbm.engine.data.dataset import LARGEST_SIDE
 from lrbm.engine.data.options import NeedsResize, Size
@@ -15,6 +15,16 @@ _ROUNDING = 1e-3
 # Fractions that end below this are neither 0–1 nor plausibly 0–255.
 _LEAST_BYTE_RANGE = 16
 _NUMBERS_AT_A_TIME = 2**18
+_LINES_AT_A_TIME = 1024
+_DIM = 0.25
+
+
+@dataclass(frozen=True)
+class Greys:
+    """Images of shape (count, height, width) as they look on black. A ground would add up to `clear` to them."""
+
+    on_black: np.ndarray
+    clear: np.ndarray | None = None
 
 
 def row_shape(length: int, shape: Size | None) -> Size | None:
@@ -32,6 +42,25 @@ def misfit(name: str, length: int, shape: Size | None) -> LabError:
     return LabError(f"A row of {name} has {length:,} values, which is not a square: give the shape, as height x width.")
 
 
+def is_like_one_image(array: np.ndarray) -> bool:
+    """Whether its shape is more that of a picture, grey or in colour, than of many flat rows or thin strips."""
+    if array.ndim == 3:
+        return array.shape[2] in (1, 3, 4) and min(array.shape[:2]) > 4 and is_like_one_image(array[..., 0])
+    if array.ndim != 2:
+        return False
+    height, width = array.shape
+    return max(height, width) <= 2 * min(height, width) and (width <= LARGEST_SIDE or not row_shape(width, None))
+
+
+def _has_channels_first(dimensions: tuple[int, ...], shape: Size | None) -> bool:
+    _, first, middle, last = dimensions
+    if first not in (1, 3, 4):
+        return False
+    if last <= 4 and shape and (shape == (middle, last)) != (shape == (first, middle)):
+        return shape == (middle, last)
+    return first < last and (last != 3 or first == 1)
+
+
 def as_images(array: np.ndarray, name: str, shape: Size | None) -> np.ndarray:
     """A view of shape (count, height, width, channels)."""
     if not array.size:
@@ -45,8 +74,8 @@ def as_images(array: np.ndarray, name: str, shape: Size | None) -> np.ndarray:
             raise misfit(name, array.shape[1], shape)
         array = array.reshape(-1, *found)
     if array.ndim == 3:
-        array = array[..., None]
-    elif array.ndim == 4 and array.shape[1] in (1, 3, 4) and array.shape[1] < array.shape[3] != 3:
+        array = array[None] if array.shape[:2] == shape != array.shape[1:] and array.shape[2] <= 4 else array[..., None]
+    elif array.ndim == 4 and _has_channels_first(array.shape, shape):
         array = np.moveaxis(array, 1, 3)
     if array.ndim != 4 or array.shape[3] > 4:
         raise LabError(
@@ -79,10 +108,35 @@ def full_value(arrays: dict[str, np.ndarray], given: float | None) -> tuple[floa
     return full, highest
 
 
-def flattened(grey: np.ndarray, alpha: np.ndarray) -> np.ndarray:
-    """Laid on white, as a viewer shows it; but strokes that are all light would vanish there, and go on black."""
-    light = np.all((grey >= 0.5) | (alpha == 0), axis=(-2, -1), keepdims=True) & alpha.any((-2, -1), keepdims=True)
-    return grey * alpha + (1 - alpha) * ~light
+def dimness(full: float, highest: float, given: float | None) -> list[str]:
+    """A note, if the range that `full_value` found may be too wide."""
+    if given or not 0 < highest < _DIM * full:
+        return []
+    return [f"The highest value is {highest:g}, read as out of {full:g}: if that is dim, give the max value."]
+
+
+def on_one_ground(blocks: list[Greys]) -> tuple[list[np.ndarray], list[str]]:
+    """The images, and a note. All lie on white, as in a viewer, unless what is drawn is light on the whole."""
+    lightness, see_through = 0.0, 0
+    for block in blocks:
+        if block.clear is not None:
+            chosen, white = block.clear.any(axis=(1, 2)), _white(block.on_black)
+            ink, clear = (plane.sum(axis=(1, 2), dtype=np.float64)[chosen] for plane in (block.on_black, block.clear))
+            # Σ alpha·(grey − ½)
+            lightness += float((ink / white - (block.clear[0].size - clear / white) / 2).sum())
+            see_through += len(ink)
+    if lightness <= 0:
+        for block in blocks:
+            if block.clear is not None:
+                room = np.subtract(_white(block.on_black), block.on_black)
+                np.add(block.on_black, np.minimum(room, block.clear, out=room), out=block.on_black)
+    ground, drawn = ("black", "light") if lightness > 0 else ("white", "dark")
+    notes = [f"Transparent pixels are taken as {ground}, since what is drawn is mostly {drawn}."] * bool(see_through)
+    return [block.on_black for block in blocks], notes
+
+
+def _white(pixels: np.ndarray) -> int:
+    return 255 if pixels.dtype == np.uint8 else 1
 
 
 def check_side(size: Size, name: str) -> None:
@@ -93,11 +147,26 @@ def check_side(size: Size, name: str) -> None:
         )
 
 
-def resized(image: np.ndarray, size: Size | None) -> np.ndarray:
-    """Each new pixel is the mean of the old ones that it covers."""
-    if size is None or image.shape == size:
-        return image
-    return np.asarray(Image.fromarray(image).resize(size[::-1], Image.Resampling.BOX))
+def resized(images: np.ndarray, size: Size | None) -> np.ndarray:
+    """Over the last two axes, each new pixel is the mean of the old ones that it covers, wholly or in part."""
+    if size is None or images.shape[-2:] == size:
+        return images
+    # The side that shrinks most goes first, which keeps what lies between small.
+    for axis in sorted((-2, -1), key=lambda axis: size[axis] / images.shape[axis]):
+        images = _with_height(images.swapaxes(axis, -2), size[axis]).swapaxes(axis, -2)
+    return images
+
+
+def _with_height(images: np.ndarray, new: int) -> np.ndarray:
+    """The matrix of overlaps is taken in blocks, since all of it could be larger than the picture."""
+    old, out = images.shape[-2], np.zeros((*images.shape[:-2], new, images.shape[-1]), np.float32)
+    for start in range(0, old, _LINES_AT_A_TIME):
+        stop = min(start + _LINES_AT_A_TIME, old)
+        first, last = start * new // old, -(-stop * new // old)
+        sources, targets = np.arange(start, stop) * new, np.arange(first, last)[:, None] * old
+        overlaps = (np.minimum(sources + new, targets + old) - np.maximum(sources, targets)).clip(0)
+        out[..., first:last, :] += overlaps.astype(np.float32) @ images[..., start:stop, :].astype(np.float32)
+    return out / np.float32(old)
 
 
 def stored_type(images: np.ndarray, full: float) -> type:
@@ -105,17 +174,27 @@ def stored_type(images: np.ndarray, full: float) -> type:
     return np.uint8 if images.dtype.kind != "f" and 255 % full == 0 else np.float32
 
 
-def greyed(images: np.ndarray, full: float, size: Size | None) -> Job[np.ndarray]:
-    """Images from `as_images` as a data set holds them, in an array of their own."""
-    out: np.ndarray = np.empty((len(images), *(size or images.shape[1:3])), stored_type(images, full))
-    step, channels = max(1, _NUMBERS_AT_A_TIME // images[0].size), images.shape[3]
+def stored(shares: np.ndarray, kind: type) -> np.ndarray:
+    """Values from 0 to 1, in that `stored_type`."""
+    shares = shares.clip(0, 1)
+    return (np.rint(shares * 255) if kind is np.uint8 else shares).astype(kind)
+
+
+def has_alpha(images: np.ndarray) -> bool:
+    return images.shape[3] in (2, 4)
+
+
+def greyed(images: np.ndarray, full: float, size: Size | None) -> Job[Greys]:
+    """Images from `as_images`, in arrays of their own."""
+    kind, shape = stored_type(images, full), (len(images), *(size or images.shape[1:3]))
+    out = Greys(np.empty(shape, kind), np.empty(shape, kind) if has_alpha(images) else None)
+    step = max(1, _NUMBERS_AT_A_TIME // max(images[0].size, out.on_black[0].size))
     for start in range(0, len(images), step):
         block = (images[start : start + step].astype(np.float32) / np.float32(full)).clip(0, 1)
-        grey = block[..., :3] @ _LUMA if channels >= 3 else block[..., 0]
-        if channels in (2, 4):
-            grey = flattened(grey, block[..., -1])
-        if grey.shape[1:] != out.shape[1:]:
-            grey = np.array([resized(image, size) for image in grey])
-        out[start : start + step] = np.rint(grey * 255) if out.dtype == np.uint8 else grey.clip(0, 1)
+        grey = block[..., :3] @ _LUMA if images.shape[3] >= 3 else block[..., 0]
+        if out.clear is not None:
+            grey = grey * block[..., -1]
+            out.clear[start : start + step] = stored(resized(1 - block[..., -1], size), kind)
+        out.on_black[start : start + step] = stored(resized(grey, size), kind)
         yield start / len(images)
     return out

@@ -17,13 +17,26 @@ from lrbm.engine.data.collection import NO_LABEL, Data, data_of, in_unit_range, 
 from lrbm.engine.data.dataset import Dataset
 from lrbm.engine.data.entries import Entry, Upload, blaming, in_folder, in_upload, on_disk, shown
 from lrbm.engine.data.options import OWN_MACHINE, UPLOADS, Limits, NeedsResize, Options
-from lrbm.engine.data.picture_files import read_pictures
-from lrbm.engine.data.pixels import as_images, check_side, full_value, greyed, stored_type
+from lrbm.engine.data.picture_files import Picture, in_one_range, read_pictures
+from lrbm.engine.data.pixels import (
+    Greys,
+    as_images,
+    check_side,
+    dimness,
+    full_value,
+    greyed,
+    has_alpha,
+    is_like_one_image,
+    on_one_ground,
+    row_shape,
+    stored_type,
+)
 from lrbm.engine.data.tables import read_table
 from lrbm.engine.errors import LabError
 from lrbm.engine.jobs import Job, part
 
-_DIM = 0.25
+# How NumPy and pandas print a value that is missing.
+_MISSING = {"None", "nan", "<NA>", "NaT"}
 
 
 @dataclass
@@ -54,13 +67,46 @@ def read_data(source: Any, options: Options = Options(), labels: Any = None) -> 
         yield from _add_arrays(found, {"The array": _array(source)}, options, OWN_MACHINE)
         found.labels = [[""] * len(found.blocks[0])]
         data = _joined(found, "array", options, OWN_MACHINE)
-    if labels is None:
-        return data
-    texts = _label_texts(_array(labels), "labels", len(data))
+    if options.split_seed is not None and not data._split_is_drawn:
+        data = replace(data, notes=(*data.notes, "The split seed is not used, because the data has its own test part."))
+    return data if labels is None else _labelled(data, labels)
+
+
+def reads(source: str, file: Path) -> bool:
+    """Whether `read_data` takes that file, which exists, when it is given `source`."""
+    path = Path(os.path.expanduser(source))  # noqa: PTH111 (as in `_listed`)
+    if source in CATALOGUE or not os.path.exists(path):  # noqa: PTH110
+        return False
+    folder = path if path.is_dir() else path.parent
+    if path.samefile(file) or not file.resolve().is_relative_to(folder.resolve()):
+        return path.samefile(file)
+    entries, _ = _listed(source)
+    own = on_disk(file, str(file.resolve().relative_to(folder.resolve())))
+    return own.path in {entry.path for entry in layout.of_commonest_kind(entries)}
+
+
+def _labelled(data: Data, labels: Any) -> Data:
+    try:
+        array = np.asarray(labels)
+    except (TypeError, ValueError) as error:
+        raise LabError("labels must be one value for each image, or one-hot rows.") from error
+    # Among words, NumPy would make a word of NaN.
+    texts = _label_texts(np.asarray(labels, object) if array.dtype.kind in "US" else array, "labels", len(data))
     if len(texts) != len(data):
         raise LabError(f"labels gives {len(texts):,} labels for {len(data):,} images.")
     indices, classes = numbered(texts)
-    return replace(data, labels=indices, classes=classes, _built_in=None)
+    stale = _about_labels(data.labels, data.classes, data.is_test)
+    notes = [note for note in data.notes if note not in stale] + _about_labels(indices, classes, data.is_test)
+    return replace(data, labels=indices, classes=classes, notes=tuple(notes), _built_in=None)
+
+
+def _about_labels(labels: np.ndarray | None, classes: Sequence[str], is_test: np.ndarray) -> list[str]:
+    notes = []
+    if labels is not None and (missing := np.count_nonzero(labels[~is_test] == NO_LABEL)):
+        notes.append(f"Labels are not used, because {missing:,} of the training images have none.")
+    if twins := lookalikes(classes):
+        notes.append(f"{shown(twins[0])!r} and {shown(twins[1])!r} are taken as two classes.")
+    return notes
 
 
 def _array(source: Any) -> np.ndarray:
@@ -93,7 +139,9 @@ def _listed(given: str) -> tuple[list[Entry], str]:
 
 def _altered(data: Data, options: Options) -> Job[Data]:
     if options.shape not in (None, data.shape) or options.max_value or options.label_column:
-        raise LabError(f"{data.name} is read already: only resize and invert apply to it.")
+        raise LabError(f"{data.name} is read already: only resize, invert and the split seed apply to it.")
+    if options.split_seed is not None and data._split_is_drawn:
+        data = replace(data, is_test=split(len(data), options.split_seed))
     if options.resize in (None, data.shape) and not options.invert:
         return data
     found = _Found()
@@ -117,15 +165,20 @@ def _pictures(found: _Found, files: list[Entry], options: Options, limits: Limit
         raise LabError("A shape is for flat rows, and pictures have their own: to change it, resize them.")
     is_test, labels = layout.parts_and_labels_of_pictures(files)
     places: list[int] = []
+    pictures: list[Picture] = []
     for place, entry in enumerate(files):
-        for image in read_pictures(entry, options, limits):
-            found.blocks.append(image[None])
+        for picture in read_pictures(entry, options, limits):
+            pictures.append(picture)
             places.append(place)
-            _check_same_size(found.blocks[0].shape[1:], files[0].name, image.shape, entry.name)
+            image = picture.greys.on_black
+            _check_same_size(pictures[0].greys.on_black.shape[1:], files[0].name, image.shape[1:], entry.name)
             # The files still to come count too, so that too many are refused at the first.
-            expected = (len(found.blocks) + len(files) - place - 1) * (image.nbytes + 200)
+            each = image.nbytes * (1 if picture.greys.clear is None else 2) + 200
+            expected = (len(pictures) + len(files) - place - 1) * each
             limits.check_held(expected, f"A set of {len(files):,} such pictures", NeedsResize)
             yield place / len(files)
+    found.notes += in_one_range(pictures, options.max_value)
+    _add_greys(found, [picture.greys for picture in pictures])
     found.labels = [[labels[place]] for place in places]
     found.is_test = is_test and [is_test[place] for place in places]
 
@@ -164,12 +217,33 @@ def _arrays(found: _Found, files: list[Entry], options: Options, limits: Limits)
         (labels if is_labels else images).append((entry, array))
     if not images:
         raise LabError(f"{labels[0][0].name} holds labels, or is named so, and there are no images with it.")
+    one_each = _hold_one_image_each(images, labels, options)
     arrays: dict[str, np.ndarray] = {}
     for entry, array in images:
-        arrays[_unique(entry.name, arrays)] = array
+        arrays[_unique(entry.name, arrays)] = array[None] if one_each else array
     yield from part(_add_arrays(found, arrays, options, limits), 0.7, 1)
     found.is_test = layout.parts_of_files([entry for entry, _ in images])
     _pair_labels(found, [entry for entry, _ in images], labels)
+    if one_each and not labels:
+        found.is_test, folders = layout.parts_and_labels_of_pictures([entry for entry, _ in images])
+        found.labels = [[folder] for folder in folders]
+    first = images[0][1]
+    if not options.shape and one_each and first.ndim == 2 and row_shape(first.shape[1], None):
+        found.notes.append("Each array is taken as one image: if each of its rows is one, give their shape.")
+    elif not options.shape and not one_each and first.ndim == 2 and first.shape[0] == first.shape[1]:
+        side = len(first)
+        found.notes.append(f"Each row is taken as an image: if the array is one image, give the shape {side}x{side}.")
+
+
+def _hold_one_image_each(
+    images: list[tuple[Entry, np.ndarray]], labels: list[tuple[Entry, np.ndarray]], options: Options
+) -> bool:
+    """As in a folder of pictures that were saved as arrays. Names of parts, or a label a row, speak against it."""
+    if options.shape:
+        return False
+    rows, labelled = (sum(len(array) for _, array in each if array.ndim) for each in (images, labels))
+    are_parts = len(images) <= 3 and any(layout.part_of(replace(e, path=e.path[-1:])) is not None for e, _ in images)
+    return len(images) > 1 and rows != labelled and not are_parts and all(is_like_one_image(a) for _, a in images)
 
 
 def _pair_labels(found: _Found, images: list[Entry], labels: list[tuple[Entry, np.ndarray]]) -> None:
@@ -201,9 +275,13 @@ def _label_texts(array: np.ndarray, name: str, most: int) -> list[str]:
         raise LabError(f"{name} has shape {array.shape}, but labels are one value for each image, or one-hot rows.")
     if len(array) > most:
         raise LabError(f"{name} gives {len(array):,} labels for {most:,} images.")
-    return [
-        str(label, "utf-8", "backslashreplace") if isinstance(label, bytes) else str(label) for label in array.tolist()
-    ]
+    return [_label_text(label) for label in array.tolist()]
+
+
+def _label_text(label: Any) -> str:
+    if isinstance(label, bytes):
+        return str(label, "utf-8", "backslashreplace")
+    return "" if not isinstance(label, str) and str(label) in _MISSING else str(label)
 
 
 def _add_arrays(found: _Found, arrays: dict[str, np.ndarray], options: Options, limits: Limits) -> Job[None]:
@@ -217,15 +295,19 @@ def _add_arrays(found: _Found, arrays: dict[str, np.ndarray], options: Options, 
         raise LabError(f"There are {count:,} images, and the limit is {limits.images:,}.")
     limits.check_held(count * size[0] * size[1], first, NeedsResize)
     full, highest = full_value(views, options.max_value)
-    widest = max(np.dtype(stored_type(view, full)).itemsize for view in views.values())
+    widest = max(np.dtype(stored_type(view, full)).itemsize * (1 + has_alpha(view)) for view in views.values())
     limits.check_held(count * size[0] * size[1] * widest, first, NeedsResize)
-    if 0 < highest < _DIM * full and not options.max_value:
-        found.notes.append(
-            f"The highest value is {highest:g}, read as out of {full:g}: if that is dim, give the max value."
-        )
+    found.notes += dimness(full, highest, options.max_value)
+    greys = []
     for place, view in enumerate(views.values()):
         job = greyed(view, full, options.resize)
-        found.blocks.append((yield from part(job, place / len(views), (place + 1) / len(views))))
+        greys.append((yield from part(job, place / len(views), (place + 1) / len(views))))
+    _add_greys(found, greys)
+
+
+def _add_greys(found: _Found, greys: list[Greys]) -> None:
+    found.blocks, notes = on_one_ground(greys)
+    found.notes += notes
 
 
 def _check_same_size(size: Sequence[int], name: str, other_size: Sequence[int], other: str) -> None:
@@ -250,17 +332,14 @@ def _joined(found: _Found, name: str, options: Options, limits: Limits) -> Data:
     pixels = np.concatenate(blocks)
     if options.invert:
         _inverted(pixels)
-    is_test = split(len(pixels), options.split_seed)
+    is_test = split(len(pixels), options.split_seed or 0)
     if found.is_test:
         is_test = np.repeat(sorted(found.is_test), [len(block) for block in blocks])
     labels, classes = numbered([label for place in order for label in found.labels[place]])
     if found.skipped:
         more = f" and {len(found.skipped) - 1:,} more" if len(found.skipped) > 1 else ""
         notes.append(f"Skipped {found.skipped[0].name}{more}.")
-    if labels is not None and (missing := np.count_nonzero(labels[~is_test] == NO_LABEL)):
-        notes.append(f"Labels are not used, because {missing:,} of the training images have none.")
-    if twins := lookalikes(classes):
-        notes.append(f"{shown(twins[0])!r} and {shown(twins[1])!r} are taken as two classes.")
+    notes += _about_labels(labels, classes, is_test)
     if pixels.min() == pixels.max():
         notes.append("Every pixel has the same value.")
-    return Data(name, pixels, labels, classes, is_test, tuple(notes))
+    return Data(name, pixels, labels, classes, is_test, tuple(notes), _split_is_drawn=not found.is_test)

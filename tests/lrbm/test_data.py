@@ -30,6 +30,32 @@ def test_the_split_is_a_seeded_tenth():
     assert not np.array_equal(load_data(MANY, split_seed=1).is_test, data.is_test)
 
 
+def test_data_is_split_anew_only_by_a_seed():
+    third = load_data(MANY, split_seed=3)
+    assert np.array_equal(load_data(third, invert=True).is_test, third.is_test)
+    assert np.flatnonzero(load_data(third, split_seed=0).is_test).tolist() == SPLIT
+    assert "has its own test part" in load_data("bars-and-stripes", split_seed=3).notes[0]
+
+
+@pytest.mark.parametrize("labels", [[None, 1, 2], [np.nan, 1, 2], [np.nan, "1", "2"]])
+def test_a_missing_label_is_no_class(labels):
+    data = load_data(IMAGES, labels=labels * 4)
+    assert (data.classes, data.labels.tolist()) == (("1", "2"), [-1, 0, 1] * 4)
+    assert "Labels are not used" in data.notes[0]
+
+
+@pytest.mark.parametrize(("old", "new"), [((1, 3), (1, 2)), ((3, 5), (4, 7)), ((2500, 7), (3, 4)), ((5, 1100), (2, 9))])
+def test_resizing_weighs_pixels_by_how_much_of_them_is_covered(old, new):
+    images = np.random.default_rng(0).random((2, *old))
+    fine = images.repeat(new[0], 1).repeat(new[1], 2).reshape(2, new[0], old[0], new[1], old[1])
+    assert np.allclose(load_data(images, resize=new).images, fine.mean(axis=(2, 4)), atol=1e-5)
+
+
+def test_mnist_resized_is_mnist_16():
+    resized = load_data(built_in("mnist").test[:500], resize=16)
+    assert np.array_equal(resized._pixels, built_in("mnist-16").test[:500])
+
+
 def test_images_sorted_by_class_are_mixed_with_their_labels():
     dataset = dataset_of(load_data(MANY, labels=np.arange(100) // 50))
     assert set(dataset.train_labels[:10]) == {0, 1}

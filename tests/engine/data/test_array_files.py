@@ -118,3 +118,26 @@ def test_an_idx_file_brings_the_labels_beside_it():
 def test_a_refusal_names_the_cause(files, message):
     with pytest.raises(LabError, match=message):
         read(files)
+
+
+@pytest.mark.parametrize("shape", [(16, 16), (20, 30), (12, 16), (16, 16, 3)])
+def test_a_folder_may_hold_an_array_for_each_image(shape):
+    images = np.random.default_rng(0).integers(0, 256, (5, *shape[:2]), np.uint8)
+    saved = images if len(shape) == 2 else images[..., None].repeat(3, 3)
+    data = read({f"{'ab'[n > 2]}/{n}.npy": npy(image) for n, image in enumerate(saved)})
+    assert np.array_equal(levels(data), images)
+    assert data.labels.tolist() == [0, 0, 0, 1, 1]
+
+
+def test_square_arrays_of_rows_say_how_they_were_read():
+    rows = npy(np.tile(IMAGES.reshape(12, 16), (2, 1))[:16])
+    assert "give the shape 16x16" in read({"a.npy": rows}).notes[0]
+    assert "taken as one image" in read({"a.npy": rows, "b.npy": rows}).notes[0]
+    assert read({"a.npy": rows, "b.npy": rows}, shape=4).images.shape == (32, 4, 4)
+    assert read({"train.npy": rows, "test.npy": rows}).images.shape == (32, 4, 4)
+
+
+@pytest.mark.parametrize(("channels", "shape"), [(1, None), (3, (4, 3))])
+def test_channels_come_first_in_images_three_wide(channels, shape):
+    narrow = IMAGES[:, :, :3]
+    assert np.array_equal(levels(read({"a.npy": npy(narrow[:, None].repeat(channels, 1))}, shape=shape)), narrow)

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from own_files import IMAGES, levels, names, picture, read, zipped
+from own_files import IMAGES, levels, names, npy, picture, read, zipped
 from PIL import Image
 
 from lrbm.engine.data.options import NeedsResize
@@ -117,3 +117,47 @@ def test_numbered_classes_are_in_the_order_of_their_values():
 def test_a_picture_is_never_left_out_in_silence(name, content, message):
     with pytest.raises(LabError, match=message):
         read({"a.png": picture(GREY), name: content})
+
+
+def drawn(colour):
+    return np.dstack([np.full((*STROKE.shape, 3), colour, np.uint8), STROKE])
+
+
+@pytest.mark.parametrize("as_array", [False, True])
+def test_transparent_pictures_share_one_ground(as_array):
+    strokes = [drawn(colour) for colour in ((255, 0, 0), (0, 128, 0), (0, 255, 0), (255, 165, 0))]
+    data = read(
+        {"a.npy": npy(np.array(strokes))} if as_array else {f"{n}.png": picture(s) for n, s in enumerate(strokes)}
+    )
+    assert np.array_equal(levels(data), [np.where(STROKE, grey, 255) for grey in (76, 75, 150, 173)])
+    assert data.notes == ("Transparent pixels are taken as white, since what is drawn is mostly dark.",)
+
+
+def test_a_faint_speck_does_not_choose_the_ground():
+    white = drawn(255)
+    white[0, 5] = 100, 100, 100, 3
+    assert np.allclose(one(picture(white)), STROKE, atol=1)
+
+
+@pytest.mark.parametrize(
+    ("values", "form", "full"),
+    [(STROKE // 255, "PNG", 1), (GREY.astype(np.int32), "TIFF", 255), (GREY.astype(np.float32), "TIFF", 255)],
+)
+def test_the_range_is_found_as_for_arrays(values, form, full):
+    data = read({f"a.{form}": picture(values, form)}, resize=(2, 3))
+    assert np.allclose(data.images[0], values.reshape(2, 2, 3, 2).mean(axis=(1, 3)) / full, atol=0.002)
+
+
+@pytest.mark.parametrize("kind", [np.uint8, np.float32])
+def test_a_dark_picture_has_the_range_of_its_set(kind):
+    pictures = [(STROKE // 255).astype(kind), GREY.astype(kind)]
+    assert np.array_equal(levels(read({f"{n}.tif": picture(p, "TIFF") for n, p in enumerate(pictures)})), pictures)
+
+
+@pytest.mark.parametrize(("values", "full"), [(GREY % 17, 16), (GREY.astype(np.uint16) * 16, 4095)])
+def test_dim_pictures_are_pointed_out_and_take_a_max_value(values, full):
+    files = {"a.tif": picture(values, "TIFF")}
+    assert f"highest value is {values.max()}" in read(files).notes[0]
+    assert np.allclose(read(files, max_value=full).images[0], values / full)
+    with pytest.raises(LabError, match="above the max value"):
+        read(files, max_value=5)

@@ -144,3 +144,15 @@ def with_cell(value, row=5):
 def test_a_fault_is_named_with_its_place(text, message):
     with pytest.raises(LabError, match=message):
         read({"a.csv": text})
+
+
+@pytest.mark.parametrize("header", [[["", *range(17)]], []])
+def test_the_first_column_is_the_one_after_the_row_numbers(header):
+    data = read({"a.csv": table([*header, *np.c_[range(12), LABELS, IMAGES.reshape(12, 16)]])}, label_column="first")
+    assert np.array_equal(levels(data), IMAGES)
+    assert np.array_equal(data.labels, LABELS)
+
+
+def test_labels_that_pandas_wrote_as_its_index_are_the_first_column():
+    data = read({"a.csv": table([["", *range(16)], *np.c_[LABELS, IMAGES.reshape(12, 16)]])}, label_column="first")
+    assert np.array_equal(data.labels, LABELS)
