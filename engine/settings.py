@@ -223,7 +223,7 @@ def is_live(name: str) -> bool:
 def layers_above(text: str) -> list[tuple[int, int | None]]:
     """(maps, radius) for each local layer, and (units, None) for each dense one."""
     layers: list[tuple[int, int | None]] = []
-    for part in re.findall(r"[^,;\s]+", text):
+    for part in re.findall(r"[^,;+\s]+", text):
         match = re.fullmatch(r"([1-9][0-9]{0,4})(?:r([1-9][0-9]{0,2}))?", part, re.IGNORECASE)
         if not match:
             raise LabError(f"above cannot hold {part!r}: write 8r5 for 8 maps of radius 5, or 256 for a dense layer.")
@@ -248,7 +248,7 @@ def read_value(declared: Mapping[str, Any], name: str, value: Any) -> Any:
     if isinstance(parameter, param.String):
         if not isinstance(value, str):
             raise LabError(f"{name} must be text, not {value!r}.")
-        return value.strip()
+        return "" if value.strip().lower() == "none" else value.strip()
     word = str(value).strip().lower().replace("_", "-")
     if isinstance(parameter, param.Boolean):
         if word not in ("true", "on", "yes", "1", "false", "off", "no", "0"):

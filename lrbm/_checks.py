@@ -2,6 +2,7 @@
 
 import numbers
 import os
+from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
@@ -9,6 +10,12 @@ import numpy as np
 from lrbm.engine.errors import LabError
 
 PathLike: TypeAlias = str | os.PathLike[str]
+
+
+def file_path(name: str, value: object) -> Path:
+    if not isinstance(value, str | os.PathLike):
+        raise LabError(f"{name} must be a path, not {type(value).__name__}.")
+    return Path(value)
 
 
 def whole_number(name: str, value: object, low: int, high: int) -> int:

@@ -1,9 +1,11 @@
 """The public face of evaluation."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from lrbm._checks import PathLike, whole_number
 from lrbm._progress import with_progress
@@ -21,11 +23,14 @@ from lrbm.engine.kernels import get_backend
 from lrbm.engine.layer import Layer
 from lrbm.engine.presets import PRESETS
 
+PARTS = "test", "all"
+
 
 def evaluate(
     model: Run | PathLike | Mapping[str, Any],
     data: DataSource | None = None,
     *,
+    part: str = "test",
     binarize: str = "sample",
     effort: str = "standard",
     chains: int | None = None,
@@ -41,6 +46,7 @@ def evaluate(
 
     `model` is a run, a saved run, a preset's name, or dense weights (`W`, `visible_bias`, `hidden_bias` and
     perhaps `L`) in an `.npz` file or a mapping. `data` is the run's own unless given; MNIST for dense weights.
+    With `part="all"` every image is scored, as suits a file that was held out as a whole.
     `effort` is quick, standard or thorough. Giving `chains` or `temperatures` asks for AIS even where
     enumeration is possible. `depth` scores only that many of a stack's layers.
 
@@ -49,6 +55,7 @@ def evaluate(
     ink under that key, and `mean_field` the comparison of mean field with Gibbs sampling.
     """
     chosen, seed = _effort(effort, chains, temperatures), whole_number("seed", seed, 0, 2**32 - 1)
+    _one_of("part", part, PARTS)
     _one_of("binarize", binarize, BINARISATIONS)
     backend, given = get_backend("cpu", threads), None if data is None else load_data(data)
     layers, own, inference = _model(model, given)
@@ -56,7 +63,7 @@ def evaluate(
         layers = layers[: whole_number("depth", depth, 1, len(layers))]
     if mean_field:
         require_laterals(layers[0])
-    job = likelihood(layers, own, chosen, binarize, seed, test=(given or own).test, backend=backend)
+    job = likelihood(layers, own, chosen, binarize, seed, test=_images(given or own, part), backend=backend)
     found = with_progress(job, "Likelihood", progress)
     result = asdict(found) | {"warnings": list(found.warnings)}
     if fantasies:
@@ -68,7 +75,18 @@ def evaluate(
     return result
 
 
-def _one_of(name: str, value: object, choices: Mapping[str, Any]) -> None:
+def training_data(model: PathLike, otherwise: Dataset) -> Dataset:
+    """What a run learned from. Dense weights do not say."""
+    return _model(model, otherwise)[1]
+
+
+def _images(data: Dataset, part: str) -> np.ndarray:
+    if part == "test" or np.array_equal(data.train, data.test):  # such as bars and stripes, where both parts are all
+        return data.test
+    return np.concatenate([data.train, data.test])
+
+
+def _one_of(name: str, value: object, choices: Collection[str]) -> None:
     if not isinstance(value, str) or value not in choices:
         raise LabError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
 

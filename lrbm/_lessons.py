@@ -1,9 +1,8 @@
 """The lecturer's tools: checking lessons, and marking hand-ins."""
 
-from pathlib import Path
 from typing import Any
 
-from lrbm._checks import PathLike, whole_number
+from lrbm._checks import PathLike, file_path, whole_number
 from lrbm._progress import with_progress
 from lrbm.engine.archive import replacing
 from lrbm.engine.errors import LabError
@@ -23,7 +22,7 @@ def check_lessons(folder: PathLike | None = None, *, seeds: int = 3, progress: b
     from lrbm.lessons.reader import name_of
 
     chosen = range(whole_number("seeds", seeds, 1, _MOST_SEEDS))
-    course = load_course(BUILT_IN if folder is None else Path(folder))
+    course = load_course(BUILT_IN if folder is None else file_path("folder", folder))
     if not course.lessons and not course.broken:
         raise LabError(f"There is no lesson in {folder}: a lesson is a file whose name ends in .md.")
     found = [(name_of(broken.path), 0, [str(broken)]) for broken in course.broken]
@@ -45,19 +44,22 @@ def replay_hand_ins(
     from lrbm.lessons.course import BUILT_IN, load_course
     from lrbm.lessons.replay import as_csv, marking, read_folder
 
-    course = load_course(BUILT_IN, *([] if lessons is None else [Path(lessons)]))
-    report, table = Path(out, "report.html"), Path(out, "results.csv")
-    hand_ins, skipped = read_folder(Path(folder), (report.resolve(), table.resolve()))
+    course = load_course(BUILT_IN, *([] if lessons is None else [file_path("lessons", lessons)]))
+    report, table = (file_path("out", out) / name for name in ("report.html", "results.csv"))
+    hand_ins, skipped = read_folder(file_path("folder", folder), (report.resolve(), table.resolve()))
     if not hand_ins:
         raise LabError(f"There is no hand-in in {folder}. {' '.join(skipped[:3])}".strip())
     try:
-        Path(out).mkdir(parents=True, exist_ok=True)
+        report.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise LabError(f"Cannot write to {out}: {error.strerror}.") from error
     students, skipped = (
         with_progress(marking(hand_ins, course), "Replaying", progress),
         skipped + list(map(str, course.broken)),
     )
+    if unknown := sorted({lesson for each in hand_ins.values() for lesson, _ in each.records} - set(course.lessons)):
+        names = ", ".join(map(repr, unknown[:3])) + ", …" * (len(unknown) > 3)
+        skipped.append(f"The course has no lesson {names}: give the folder of your own lessons with --lessons.")
     for path, contents in ((report, as_html(students, course, skipped)), (table, as_csv(students))):
         with replacing(path) as file:
             file.write(contents)

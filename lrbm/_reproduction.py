@@ -1,10 +1,9 @@
 """The public face of the paper's experiments."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
-from lrbm._checks import PathLike
+from lrbm._checks import PathLike, file_path
 from lrbm._progress import with_progress
 from lrbm.engine.errors import LabError
 from lrbm.engine.kernels import get_backend
@@ -31,7 +30,7 @@ def reproduce(
     """
     names = _chosen(only)
     default = "reproduction-quick" if quick else "reproduction"
-    folder = Folder(Path(default if out is None else out), bool(quick), get_backend(backend, threads))
+    folder = Folder(file_path("out", default if out is None else out), bool(quick), get_backend(backend, threads))
     for number, name in enumerate(names, 1):
         with_progress(carried_out(name, folder), f"{number}/{len(names)} {title(name)}", progress)
     return {"report": str(folder.path / REPORT), "experiments": names}

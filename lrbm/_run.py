@@ -1,11 +1,10 @@
 """The public face of a run, on NumPy arrays."""
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from lrbm._checks import PathLike, unit_values, whole_number
+from lrbm._checks import PathLike, file_path, unit_values, whole_number
 from lrbm._inline import as_html
 from lrbm._progress import with_progress
 from lrbm.engine import energy, projection
@@ -131,6 +130,8 @@ class Run:
 
     def filters(self, units: list[int]) -> np.ndarray:
         """The filters of those units of the top layer, projected down to the image: (N, H, W), signed."""
+        if not np.iterable(units):
+            raise LabError(f"units must be a list of unit numbers, such as [0, 3], not {units!r}.")
         layers = self._engine.state().layers
         chosen = [whole_number("A unit", unit, 0, layers[-1].hidden.grid.size - 1) for unit in units]
         return projection.filters(layers, chosen) if chosen else np.zeros((0, *layers[0].visible.grid[1:]))
@@ -142,12 +143,12 @@ class Run:
     def export(self, path: PathLike) -> None:
         """Write `matrices()` as an `.npz` file."""
         matrices: dict[str, Any] = self.matrices()
-        with replacing(Path(path)) as file:
+        with replacing(file_path("path", path)) as file:
             np.savez_compressed(file, **matrices)
 
     def save(self, path: PathLike) -> None:
         """Write all that `load` needs to continue exactly."""
-        save_run(self._engine.state(), Path(path))
+        save_run(self._engine.state(), file_path("path", path))
 
     @property
     def _inference(self) -> Inference:
@@ -191,5 +192,7 @@ def train(
 
 def load(path: PathLike, *, backend: str = "auto", threads: int = 1) -> Run:
     """A saved run, or the pretrained run of a preset, by its name."""
-    file = pretrained_path(str(path)) if path in PRESETS and not Path(path).is_file() else Path(path)
+    file = file_path("path", path)
+    if path in PRESETS and not file.is_file():
+        file = pretrained_path(str(path))
     return Run(EngineRun(load_run(file), get_backend(backend, threads)))

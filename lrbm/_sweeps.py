@@ -4,12 +4,11 @@ import sys
 from collections.abc import Generator, Mapping
 from contextlib import closing
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
 
-from lrbm._checks import PathLike, whole_number
+from lrbm._checks import PathLike, file_path, whole_number
 from lrbm.engine.data import DataSource, load_data
 from lrbm.engine.errors import LabError
 from lrbm.engine.jobs import complete
@@ -52,15 +51,15 @@ class Sweep:
         plan = planned(preset, base, dataset, grid.items(), seeds, effort)
         if both := [name for name in plan.grid if name in settings]:
             raise LabError(f"{both[0]} is both varied and given one value: leave one of them out.")
-        self._out, self._keep_runs = None if out is None else Path(out), keep_runs
+        self._out, self._keep_runs = None if out is None else file_path("out", out), keep_runs
         self._results = Results(plan) if self._out is None else folder.found_in(self._out, plan)
 
     @classmethod
     def open(cls, path: PathLike, *, keep_runs: bool = False) -> "Sweep":
         """The sweep in a folder, to read or to finish."""
         opened = cls.__new__(cls)
-        opened._out, opened._keep_runs = Path(path), keep_runs
-        opened._results = folder.read_sweep(folder.files_in(Path(path)), str(path))
+        opened._out, opened._keep_runs = file_path("path", path), keep_runs
+        opened._results = folder.read_sweep(folder.files_in(opened._out), str(path))
         return opened
 
     def __repr__(self) -> str:

@@ -2,7 +2,9 @@
 
 import argparse
 import importlib
+import io
 import json
+import os
 import pkgutil
 import sys
 from collections.abc import Sequence
@@ -33,15 +35,33 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    options = _parser().parse_args(arguments)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # α and ≥ are not in every code page
+    name = "lrbm"
     try:
-        report = options.run_command(options)
-    except LabError as error:
-        print(f"lrbm {options.command}: {' '.join(str(error).splitlines())}", file=sys.stderr)
+        try:
+            options = _parser().parse_args(arguments)
+            name = f"lrbm {options.command}"
+            report = options.run_command(options)
+            if text := (json.dumps(report.facts) if options.json else report.text):
+                print(text)
+        finally:
+            print(end="", flush=True)
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain of the pipe again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (LabError, OSError) as error:
+        print(f"{name}: {' '.join(_cause(error).splitlines())}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
-        print(f"lrbm {options.command}: interrupted.", file=sys.stderr)
+        print(f"{name}: interrupted.", file=sys.stderr)
         return 130
-    if text := (json.dumps(report.facts) if options.json else report.text):
-        print(text)
     return report.status
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"Cannot use {error.filename}: {error.strerror}."
+    return str(error)

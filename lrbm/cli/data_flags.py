@@ -32,7 +32,10 @@ def given_data(options: Namespace) -> Data | str | None:
         raise LabError(f"--{next(iter(flags)).replace('_', '-')} says how to read data, so it needs --data.")
     if not flags and options.data in (None, *CATALOGUE):
         return options.data
-    data = load_data(options.data, progress=True, **flags)
+    return noted(load_data(options.data, progress=True, **flags))
+
+
+def noted(data: Data) -> Data:
     for note in data.notes:
         print(note, file=sys.stderr)
     return data

@@ -1,17 +1,21 @@
 """What the subcommands share: flags, and the report that each returns."""
 
 import os
-from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
+import sys
+from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace, _ActionsContainer
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import param
 
+from lrbm.engine.data.reading import reads
 from lrbm.engine.errors import LabError
 from lrbm.engine.kernels import BACKENDS
 from lrbm.engine.presets import DEFAULT_PRESET, PRESETS
-from lrbm.engine.settings import DECLARED
+from lrbm.engine.settings import DECLARED, Settings, layers_above
 
 
 @dataclass(frozen=True)
@@ -40,8 +44,11 @@ def add_settings(parser: ArgumentParser) -> None:
     """--preset, --data, and a flag for each declared setting."""
     parser.add_argument("--preset", metavar="NAME", help=f"{', '.join(PRESETS)} (default: {DEFAULT_PRESET})")
     parser.add_argument("--data", metavar="NAME|PATH", help="built-in data or your own (default: the preset's)")
-    group = parser.add_argument_group("settings, which override the preset")
-    for name, declared in DECLARED.items():
+    add_declared(parser.add_argument_group("settings, which override the preset"), DECLARED)
+
+
+def add_declared(group: _ActionsContainer, declarations: Mapping[str, Any]) -> None:
+    for name, declared in declarations.items():
         shape: dict[str, Any] = {"metavar": "N" if isinstance(declared, param.Integer) else "X"}
         if isinstance(declared, param.Boolean):
             shape = {"action": BooleanOptionalAction}
@@ -50,12 +57,30 @@ def add_settings(parser: ArgumentParser) -> None:
         group.add_argument(f"--{name.replace('_', '-')}", default=SUPPRESS, help=declared.doc, **shape)
 
 
-def given_settings(options: Namespace) -> dict[str, Any]:
-    return {name: value for name, value in vars(options).items() if name in DECLARED}
+def given_settings(options: Namespace, declarations: Mapping[str, Any] = DECLARED) -> dict[str, Any]:
+    return {name: value for name, value in vars(options).items() if name in declarations}
 
 
-def output_path(text: str, *suffixes: str) -> Path:
-    """A place to write to, checked before the work that would otherwise be lost."""
+def warn_of_ignored_settings(options: Namespace, runs: Sequence[Settings]) -> None:
+    """Of those that none of these runs uses. It is no refusal, since scripts pass full sets of settings."""
+
+    def is_used(name: str, settings: Settings) -> bool:
+        if name == "stride" and any(radius for _, radius in layers_above(settings.above)):
+            return True
+        # A model without laterals has refused any radius that would give it some.
+        return settings.uses(name) or name == "lateral_radius"
+
+    if ignored := [name for name in given_settings(options) if not any(is_used(name, each) for each in runs)]:
+        flags = ", ".join(f"--{name.replace('_', '-')}" for name in ignored)
+        models = " or ".join(dict.fromkeys(settings.model for settings in runs))
+        print(f"Warning: the model {models} ignores {flags}; --model chooses another.", file=sys.stderr)
+
+
+def output_path(text: str, *suffixes: str, data: str | None = None, **inputs: str) -> Path:
+    """A place to write to, checked before the work that would otherwise be lost.
+
+    It must be none of the files that the command reads: those of `data`, and the other `inputs`, each by its kind.
+    """
     path = Path(text)
     if suffixes and path.suffix.lower() not in suffixes:
         raise LabError(f"--out must end in {' or '.join(suffixes)}, but it is {text}.")
@@ -63,4 +88,9 @@ def output_path(text: str, *suffixes: str) -> Path:
         raise LabError(f"Cannot write {path}: it is a folder.")
     if not os.access(path.parent, os.W_OK) or not path.parent.is_dir():
         raise LabError(f"Cannot write {path}: the folder {path.parent} is missing or read-only.")
+    with suppress(FileNotFoundError):
+        path.stat()  # raises for a name that the file system cannot hold
+        read = [kind for kind, given in inputs.items() if os.path.exists(given) and path.samefile(given)]  # noqa: PTH110
+        if read or (data and reads(data, path)):
+            raise LabError(f"--out would overwrite the {read[0] if read else 'data'} {path}: choose another name.")
     return path

@@ -73,6 +73,24 @@ def test_a_finished_run_trains_on_to_a_new_total_with_live_changes(cli, train):
     assert (facts["updates"], facts["settings"]["radius"]) == (20, 2)
 
 
+def test_a_paused_run_takes_a_shorter_total(cli, train):
+    train("run.npz", "--stop-at", 2)
+    facts = resume(cli, "--updates", 6)
+    assert (facts["updates"], facts["planned"], lrbm.load("run.npz").planned) == (6, 6, 6)
+
+
+def test_a_stacks_new_total_changes_only_the_layer_in_training(cli, train):
+    train("run.npz", "--above", 8, "--stop-at", 2)
+    assert "at least 14" in cli.refusal("train", "--resume", "run.npz", "--out", "run.npz", "--updates", 13)
+    assert resume(cli, "--updates", 17)["updates"] == 17
+    assert lrbm.load("run.npz")._engine.state().segment == (5, 17)
+
+
+@pytest.mark.parametrize(("given", "layers"), [("None", 1), ("4r2+8", 3)])
+def test_layers_above_are_written_as_in_a_sweep(train, given, layers):
+    assert train("run.npz", "--above", given, "--stop-at", 0)["planned"] == 12 * layers
+
+
 def test_divergence_is_explained_and_the_last_good_state_is_saved(cli):
     wild = "--learning-rate", 100, "--weight-decay", 1
     status, _, err = cli("train", "--data", "images.npy", *SMALL, *wild, "--out", "run.npz")

@@ -33,7 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> Report:
-    out = output_path(options.out, ".npy", ".png") if options.out is not None else None
+    out = output_path(options.out, ".npy", ".png", data=options.data) if options.out is not None else None
     data = load_data(options.data, progress=True, **given_data_flags(options))
     found = facts(data)
     if out is None:

@@ -11,7 +11,7 @@ from PIL import Image
 from lrbm._checks import whole_number
 from lrbm._data import load_data
 from lrbm._denoising import denoise
-from lrbm.cli.data_flags import add_data_flags, given_data_flags
+from lrbm.cli.data_flags import add_data_flags, given_data_flags, noted
 from lrbm.cli.options import Report, add_json, output_path
 from lrbm.engine.archive import replacing
 from lrbm.engine.errors import LabError
@@ -44,11 +44,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> Report:
-    out = output_path(options.out, ".png", ".npy")
+    out = output_path(options.out, ".png", ".npy", data=options.images)
     if not 0 <= options.noise <= 1:
         raise LabError(f"--noise is a share from 0 to 1, not {options.noise:g}.")
     count = None if options.count is None else whole_number("--count", options.count, 1, 10**9)
-    given = load_data(options.images, **given_data_flags(options)).images[:count] > 0.5
+    given = noted(load_data(options.images, **given_data_flags(options))).images[:count] > 0.5
     as_picture = out.suffix.lower() == ".png"
     if as_picture and len(given) > _MOST_ON_A_SHEET:
         raise LabError(f"A picture holds {_MOST_ON_A_SHEET:,} images, not {len(given):,}: give --count, or write .npy.")

@@ -8,9 +8,11 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from typing import Any
 
-from lrbm._evaluation import evaluate
+from lrbm._evaluation import PARTS, evaluate
 from lrbm.cli.data_flags import add_data_flags, given_data
 from lrbm.cli.options import Report, add_json
+from lrbm.cli.polarity import check_against_model
+from lrbm.engine.data import Data
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -20,6 +22,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="a saved run, a preset's name, or an .npz with W, visible_bias, hidden_bias and perhaps L",
     )
     parser.add_argument("--data", metavar="NAME|PATH", help="default: the run's own; mnist for dense weights")
+    parser.add_argument(
+        "--part", choices=PARTS, default="test", help="all suits a file that was held out whole (default: test)"
+    )
     parser.add_argument("--binarize", choices=("sample", "threshold", "none"), default="sample", help="default: sample")
     parser.add_argument(
         "--effort", choices=("quick", "standard", "thorough"), default="standard", help="default: standard"
@@ -37,17 +42,24 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> Report:
     names = "binarize", "effort", "chains", "temperatures", "depth", "fantasies", "mean_field", "seed", "threads"
-    facts = evaluate(
-        options.model, given_data(options), progress=True, **{name: getattr(options, name) for name in names}
-    )
-    return Report("\n".join(_lines(facts)), facts)
+    data = given_data(options)
+    facts = evaluate(options.model, data, part=options.part, progress=True, **{n: getattr(options, n) for n in names})
+    check_against_model(options.model, data)
+    lines = list(_lines(facts, options.part))
+    if options.part == "test" and isinstance(data, Data) and data._split_is_drawn and not data.is_test.all():
+        lines.append(
+            f"{data.name} has no test part, so only the {data.is_test.sum():,} held out of its {len(data):,} images "
+            "count: --part all takes them all."
+        )
+    return Report("\n".join(lines), facts)
 
 
-def _lines(facts: dict[str, Any]) -> Iterator[str]:
+def _lines(facts: dict[str, Any], part: str) -> Iterator[str]:
+    images = f"{facts['images']:,} {'test ' * (part == 'test')}images"
     error = f" ± {facts['stderr']:.2f}" if facts["stderr"] else ""
     yield (
         f"Log-likelihood  {facts['log_likelihood']:.2f}{error} nats "
-        f"({facts['kind']}; {facts['images']:,} test images, {facts['binarisation']} pixels)"
+        f"({facts['kind']}; {images}, {facts['binarisation']} pixels)"
     )
     method = "exact" if facts["method"] == "exact" else f"AIS; reverse AIS gives {facts['reverse_log_z']:.2f}"
     yield f"log Z           {facts['log_z']:.2f} ({method})"

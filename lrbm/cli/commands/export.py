@@ -4,11 +4,9 @@ Pixels are numbered row by row; units map by map, then row by row.
 """
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 import lrbm
 from lrbm.cli.options import Report, add_json, add_run, output_path
-from lrbm.engine.errors import LabError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -18,9 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> Report:
-    out = output_path(options.out, ".npz")
-    if out.resolve() == Path(options.run).resolve():
-        raise LabError(f"--out would overwrite the run {out}, which the matrices cannot replace.")
+    out = output_path(options.out, ".npz", run=options.run)
     saved = lrbm.load(options.run, backend="cpu")
     saved.export(out)
     return Report(f"Wrote {out}.", {"out": str(out), "parameters": saved.parameters})

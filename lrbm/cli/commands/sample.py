@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> Report:
-    out = output_path(options.out, ".png", ".npy")
+    out = output_path(options.out, ".png", ".npy", run=options.run)
     saved = lrbm.load(options.run, backend=options.backend, threads=options.threads)
     images = saved.sample(options.count, seed=options.seed, progress=True)
     with replacing(out) as file:

@@ -3,6 +3,7 @@
 Each run is written to the folder as it ends. After Ctrl-C or a kill, the same command, or --resume, does the rest.
 """
 
+import shlex
 import signal
 import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace
@@ -10,9 +11,10 @@ from typing import Any
 
 from lrbm._sweeps import Sweep
 from lrbm.cli.data_flags import add_data_flags, given_data, given_data_flags
-from lrbm.cli.options import Report, add_json, add_settings, given_settings
+from lrbm.cli.options import Report, add_json, add_settings, given_settings, warn_of_ignored_settings
 from lrbm.engine.errors import LabError
 from lrbm.engine.presets import DEFAULT_PRESET
+from lrbm.engine.settings import Settings
 from lrbm.engine.sweeps.forecast import in_words
 from lrbm.engine.sweeps.plan import SWEEP_EFFORTS, axis_name, value_text
 
@@ -44,6 +46,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> Report:
     sweep, out = _resumed(options) if options.resume else _planned(options), options.resume or options.out
+    cells = sweep._results.plan.possible.values()
+    warn_of_ignored_settings(options, [cell for cell in cells if isinstance(cell, Settings)])
     if options.estimate:
         seconds = sweep.expected_seconds(options.workers)
         text = f"{sweep.pending:,} runs to do: about {in_words(seconds)} on this machine."
@@ -58,10 +62,19 @@ def run(options: Namespace) -> Report:
         for number, handler in before.items():
             signal.signal(number, handler)
     if sweep.pending:
-        print(f"{sweep.pending:,} runs are left. Carry on with: lrbm sweep --resume {out}", file=sys.stderr)
+        print(f"{sweep.pending:,} runs are left. Carry on with: {_to_resume(options, out)}", file=sys.stderr)
     lines = [*_table(sweep), f"The tables are runs.csv and cells.csv in {out}."]
     facts = {"out": out, "pending": sweep.pending, "cells": sweep.cells, "runs": sweep.runs}
     return Report("\n".join(lines), facts, status or int(sweep.pending > 0))
+
+
+def _to_resume(options: Namespace, out: str) -> str:
+    """With the flags that the folder does not remember."""
+    words = ["lrbm", "sweep", "--resume", out, *["--keep-runs"] * options.keep_runs]
+    for name in ("workers", "scheduler"):
+        if (value := getattr(options, name)) is not None:
+            words += [f"--{name}", str(value)]
+    return shlex.join(words)
 
 
 def _own_flags(options: Namespace) -> dict[str, Any]:

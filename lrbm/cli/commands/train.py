@@ -3,19 +3,27 @@
 Ctrl-C saves the run as it stands, and --resume carries on from there, bit for bit.
 """
 
+import shlex
 import signal
 import sys
 import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 import lrbm
 from lrbm._checks import whole_number
 from lrbm._progress import with_progress
 from lrbm.cli.data_flags import add_data_flags, given_data, given_data_flags
-from lrbm.cli.options import Report, add_backend, add_json, add_settings, given_settings, output_path
+from lrbm.cli.options import (
+    Report,
+    add_backend,
+    add_json,
+    add_settings,
+    given_settings,
+    output_path,
+    warn_of_ignored_settings,
+)
 from lrbm.engine.errors import Diverged, LabError
 from lrbm.engine.jobs import Job
 from lrbm.engine.presets import DEFAULT_PRESET, settings_for
@@ -37,13 +45,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> Report:
-    out = output_path(options.out)
-    if options.data and out.resolve() == Path(options.data).resolve():
-        raise LabError(f"--out would overwrite the data {out}.")
+    out = output_path(options.out, data=options.data)  # a resumed run may take the place of its own file
     trained = _resumed(options) if options.resume else _started(options)
     updates = None
     if options.stop_at is not None:
         updates = whole_number("--stop-at", options.stop_at, trained.update, trained.planned) - trained.update
+    warn_of_ignored_settings(options, [trained._engine.settings])
     began = time.perf_counter()
     with _interruptions() as received:
         try:
@@ -54,7 +61,8 @@ def run(options: Namespace) -> Report:
             raise LabError(f"{error} That state is saved in {out}.") from error
     seconds, backend = time.perf_counter() - began, trained._engine.backend
     if trained.update < trained.planned:
-        print(f"Paused. Carry on with: lrbm train --resume {out} --out {out}", file=sys.stderr)
+        command = shlex.join(["lrbm", "train", "--resume", str(out), "--out", str(out)])
+        print(f"Paused. Carry on with: {command}", file=sys.stderr)
     return Report(
         f"Saved {out}: {trained.parameters:,} parameters, update {trained.update:,} of {trained.planned:,}, "
         f"{seconds:.1f} s on {backend.description}.",
@@ -83,13 +91,16 @@ def _resumed(options: Namespace) -> lrbm.Run:
         raise LabError("A resumed run keeps its own settings and data: leave out --preset, --data and how to read it.")
     settings = given_settings(options)
     total = read_value(DECLARED, "updates", settings.pop("updates", resumed.planned))
-    if total < resumed.planned:
+    # Only the layer in training gains or loses updates: those to come keep their length.
+    to_come = resumed.planned - resumed._engine.state().segment[1]
+    if total < resumed.update + to_come:
+        later = f", and its later layers take {to_come:,}" * bool(to_come)
         raise LabError(
-            f"With --resume, --updates is the new total, but {options.resume} has made {resumed.update:,} "
-            f"of {resumed.planned:,} already: ask for more, or pause with --stop-at."
+            f"With --resume, --updates is the new total, but {options.resume} has made {resumed.update:,} already"
+            f"{later}: ask for at least {resumed.update + to_come:,}."
         )
-    if total > resumed.planned:
-        resumed.extend(total - resumed.planned)
+    if total != resumed.planned:
+        resumed._engine.train_on(total - resumed.planned)
     resumed.change(**settings)
     if resumed.update == total:
         print(f"{options.resume} is finished; give --updates above {total:,} to train on.", file=sys.stderr)
