@@ -24,6 +24,7 @@ class Part:
     """The browser calls a method `on_<action>` as `send(part, action, arguments)`."""
 
     is_shown = True  # if not, the browser keeps the values that it has
+    is_crowded = False  # set before each frame: the server is busy, so spare it what can wait
 
     def show(self) -> dict[str, Any]:
         """Plain data for the next frame. Only changed values travel, and the same object counts as unchanged."""

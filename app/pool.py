@@ -15,13 +15,13 @@ from dataclasses import dataclass, field
 from lrbm.app.visitor import Visitor
 
 _log = logging.getLogger(__name__)
-_FASTEST_FRAMES, _SLOWEST_FRAMES = 1 / 16, 0.4
-_FRAME_INTERVAL_A_WATCHER = 0.028  # on one worker
+_FASTEST_FRAMES, _SLOWEST_FRAMES = 1 / 16, 0.45
+_FRAME_INTERVAL_A_WATCHER = 0.03  # on one worker
 # A turn that runs this long (a huge model, a large upload) gives up its worker's place to a spare thread.
 _OVERRUN = 0.08
 _SPARE_THREADS = 2
-# A long turn is paid back by waiting, but never by so much that the page seems dead.
-_LONGEST_REST = 3.0
+# A long response is paid back by waiting, but never by so much that the page seems dead.
+_FREE_RESPONSE, _LONGEST_REST = 0.03, 3.0
 
 
 @dataclass(eq=False)
@@ -107,11 +107,9 @@ class Pool:
             seat.running_since = None
             self._running -= 1
             if action == seat.visitor.respond:
-                sharers = self._crowding / self._workers
-                seat.rests_until = now + min(max(cost - 0.02, 0) * sharers, _LONGEST_REST)
-                # Frames take at most about half of a visitor's share, however large the model.
-                slowest = min(cost * max(sharers, 2), _LONGEST_REST)
-                seat.frame_due = start + max(self.frame_interval, slowest)
+                rest = min(max(cost - _FREE_RESPONSE, 0) * self._crowding / self._workers, _LONGEST_REST)
+                seat.rests_until = now + rest
+                seat.frame_due = start + max(self.frame_interval, rest, min(2 * cost, _LONGEST_REST))
             else:
                 seat.used += cost
 

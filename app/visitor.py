@@ -87,7 +87,7 @@ class Visitor(Part):
 
     def show(self) -> dict[str, Any]:
         link = {"page": self._current} | _as_text(self.page(self._current).link())
-        return {"link": link, "busy": self.lab.pool.crowded}
+        return {"link": link, "busy": self.is_crowded}
 
     # For the pool
 
@@ -168,8 +168,10 @@ class Visitor(Part):
     def _send_frame(self, tab: Tab) -> None:
         if tab.page != self._current:
             tab.page, tab.differences = self._current, Differences()
+        crowded = self.lab.pool.crowded
         for name, part in (self.page(self._current).parts | {"lab": self}).items():
             if part.is_shown and part not in self._broken:
+                part.is_crowded = crowded
                 self._broken.add(part)  # a part that fails says so once, and not in every frame
                 with self._reporting():
                     try:

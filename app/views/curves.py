@@ -16,7 +16,8 @@ _BINS = 25
 
 
 class CurvesView(View):
-    every = 4
+    every = 4, 6
+    answers = ()
 
     def __init__(self, focus: Focus) -> None:
         super().__init__(focus)

@@ -22,7 +22,7 @@ _BINS = 24
 _STEPS_BETWEEN_DRAWS = 4
 _STEPS_FROM_DATA = 100
 # While the run trains, it gets this many times the processor time that the histograms take.
-_TRAINING_FIRST = 12
+_TRAINING_FIRST = 12, 40  # on a quiet and on a crowded server
 
 
 def _data_energies(focus: Focus, layer: Layer, visible: np.ndarray, inference: Inference, draw: int) -> Job[np.ndarray]:
@@ -89,7 +89,7 @@ class EnergyView(View):
 
     def show(self) -> dict[str, Any]:
         focus, bench = self.focus, self.focus.bench
-        inputs = self.choices(), (focus.state.update, bench.playing)
+        inputs = (*self.choices(), bench.settings), (focus.state.update, bench.playing)
         # The job reads the focus as it goes, so it cannot outlive the model that it began on.
         model = bench.lineage, focus.depth
         if model != self._model:
@@ -98,7 +98,7 @@ class EnergyView(View):
         waits = bench.playing and bench.seconds < self._next_after
         if inputs != self._drawn_from and self._task.progress is None and not waits:
             self._drawn_from, self._next_after = inputs, bench.seconds
-            self._task.start(energies(focus, focus.layers, 2 if bench.playing else 6), self._finish)
+            self._task.start(energies(focus, focus.layers, 2 - self.is_crowded if bench.playing else 6), self._finish)
         return self._drawn | {"stale": self._finished_for != inputs[0]}
 
     def _finish(self, samples: dict[str, np.ndarray]) -> None:
@@ -111,5 +111,5 @@ class EnergyView(View):
         start = time.thread_time()
         while self._task.work() and time.thread_time() - start < 0.003:
             pass
-        self._next_after += _TRAINING_FIRST * (time.thread_time() - start) * self.focus.bench.playing
+        self._next_after += _TRAINING_FIRST[self.is_crowded] * (time.thread_time() - start) * self.focus.bench.playing
         return True

@@ -24,7 +24,7 @@ def _on_one_scale(rows: Mapping[str, np.ndarray | None]) -> dict[str, Any] | Non
 
 
 class FilterPairView(View):
-    every = 4
+    every = 4, 8
 
     def __init__(self, foci: Mapping[str, Focus]) -> None:
         super().__init__(foci["a"])

@@ -28,7 +28,7 @@ def browsing_order(layer: Layer) -> np.ndarray:
 
 
 class FiltersView(View):
-    every = 2
+    every = 2, 5
 
     def __init__(self, focus: Focus) -> None:
         super().__init__(focus)

@@ -36,7 +36,8 @@ def verdict(steps: np.ndarray, residuals: np.ndarray) -> str:
 
 
 class SettlingView(View):
-    every = 8
+    every = 8, 14
+    answers = ("damping", "iterations")
 
     def choices(self) -> tuple[object, ...]:
         return *super().choices(), self.focus.sketch, id(self.focus.sketch.image)

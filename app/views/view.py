@@ -7,8 +7,10 @@ from lrbm.app.parts import Part
 
 
 class View(Part):
-    # While only training changes it, it is drawn in every so many frames.
-    every: ClassVar[int] = 1
+    # During training it is drawn in every so many frames, on a quiet and on a crowded server ...
+    every: ClassVar[tuple[int, int]] = 1, 4
+    # ... and at once when one of these settings changes.
+    answers: ClassVar[tuple[str, ...]] = ("radius", "lateral_radius")
 
     def __init__(self, focus: Focus) -> None:
         self.focus = focus
@@ -19,15 +21,16 @@ class View(Part):
     def choices(self) -> tuple[object, ...]:
         """All that a person can change about this view, for comparing with `==`."""
         focus = self.focus
-        return focus.bench.lineage, focus.bench.settings, focus.depth, focus.inhibition
+        settings = [getattr(focus.bench.settings, name) for name in self.answers]
+        return focus.bench.lineage, settings, focus.depth, focus.inhibition
 
     def draw(self) -> dict[str, Any]:
         raise NotImplementedError
 
     def show(self) -> dict[str, Any]:
-        choices, update = self.choices(), self.focus.state.update
+        choices, moment = self.choices(), (self.focus.state.update, self.focus.bench.settings)
         self._frames_since += 1
-        due = self._frames_since >= self.every or not self.focus.bench.playing
-        if choices != self._drawn_from[0] or (update != self._drawn_from[1] and due):
-            self._drawn, self._drawn_from, self._frames_since = self.draw(), (choices, update), 0
+        due = self._frames_since >= self.every[self.is_crowded] or not self.focus.bench.playing
+        if choices != self._drawn_from[0] or (moment != self._drawn_from[1] and due):
+            self._drawn, self._drawn_from, self._frames_since = self.draw(), (choices, moment), 0
         return self._drawn
