@@ -23,7 +23,7 @@ from lrbm.engine.training import Stage
 
 STEPS = ("phase", "update", "epoch")
 RADII = ("radius", "lateral_radius")
-_SLICE = 0.006
+_SLICE = 0.007
 
 
 @cache

@@ -46,6 +46,11 @@ class Page(Part):
         self.folder = folder  # this visitor's own for this page; it exists once `save` is called
         self.parts: dict[str, Part] = {"page": self}
 
+    @property
+    def is_light(self) -> bool:
+        """Whether its kernels take only microseconds, so that its work is mostly Python."""
+        return False
+
     def link(self) -> dict[str, Any]:
         """The query that the address bar holds."""
         return {}

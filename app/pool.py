@@ -1,7 +1,8 @@
 """A few threads, shared fairly among all visitors in short turns.
 
 Commands come first, then frames that are due, then the background work of whoever has had the least.
-A visitor has one turn at a time. The kernels release the GIL, so turns do run side by side.
+A visitor has one turn at a time. The kernels release the GIL, so turns do run side by side, except
+light ones: handing the GIL over after every tiny kernel costs more than a second core gives.
 """
 
 import logging
@@ -15,11 +16,12 @@ from dataclasses import dataclass, field
 from lrbm.app.visitor import Visitor
 
 _log = logging.getLogger(__name__)
-_FASTEST_FRAMES, _SLOWEST_FRAMES = 1 / 16, 0.45
+_FASTEST_FRAMES, _SLOWEST_FRAMES = 1 / 16, 0.43
 _FRAME_INTERVAL_A_WATCHER = 0.03  # on one worker
 # A turn that runs this long (a huge model, a large upload) gives up its worker's place to a spare thread.
 _OVERRUN = 0.08
 _SPARE_THREADS = 2
+_IDLE = -math.inf
 # A long response is paid back by waiting, but never by so much that the page seems dead.
 _FREE_RESPONSE, _LONGEST_REST = 0.03, 3.0
 
@@ -31,7 +33,7 @@ class _Seat:
     used: float = 0.0  # seconds of background work
     frame_due: float = 0.0
     rests_until: float = 0.0
-    running_since: float | None = None
+    running_since: float = _IDLE
 
 
 class Pool:
@@ -80,7 +82,7 @@ class Pool:
 
     def wake(self) -> None:
         """Something has come in. Threads that are busy look for themselves when their turn ends."""
-        if self._running < self._workers:
+        if self._running < self._workers and not (self._running and self.crowded):
             with self._changed:
                 self._changed.notify()
 
@@ -104,7 +106,7 @@ class Pool:
             _log.exception("A turn failed")
         now, cost = time.monotonic(), time.thread_time() - start_cpu
         with self._changed:
-            seat.running_since = None
+            seat.running_since = _IDLE
             self._running -= 1
             if action == seat.visitor.respond:
                 rest = min(max(cost - _FREE_RESPONSE, 0) * self._crowding / self._workers, _LONGEST_REST)
@@ -129,8 +131,8 @@ class Pool:
 
     def _choose(self, now: float) -> tuple[tuple[_Seat, Callable[[], None]] | None, float]:
         """The next turn, and the seconds until another thread should look again."""
-        running = [seat.running_since for seat in self._seats.values() if seat.running_since is not None]
-        if sum(now - since < _OVERRUN for since in running) >= self._workers:
+        running = [seat for seat in self._seats.values() if now - seat.running_since < _OVERRUN]
+        if len(running) >= self._workers:
             return None, math.inf
         due: list[tuple[float, _Seat]] = []
         workers: list[_Seat] = []
@@ -138,7 +140,7 @@ class Pool:
         for seat in self._seats.values():
             visitor, tab = seat.visitor, seat.visitor.tab
             self._watchers += bool(tab and tab.watching)
-            if seat.running_since is not None:
+            if seat.running_since != _IDLE:
                 continue
             if visitor.commands:
                 due.append((seat.rests_until, seat))
@@ -146,17 +148,20 @@ class Pool:
                 due.append((seat.rests_until if visitor.owes_frame else seat.frame_due, seat))
             if seat.chores or (tab and visitor.may_have_work):
                 workers.append(seat)
-        self._crowding += 0.02 * (len(workers) + len(running) - self._crowding)
-        soonest, first = min(due, key=lambda entry: entry[0], default=(math.inf, None))
-        others_wait = len(running) + 1 < self._workers and len(workers) + len(due) > 1
-        if first and soonest <= now:
-            return (first, first.visitor.respond), 0 if others_wait else math.inf
-        if not workers:
+        self._crowding += 0.02 * (len(workers) + self._running - self._crowding)
+        soonest, chosen = min(due, key=lambda entry: entry[0], default=(math.inf, None))
+        if soonest > now:
+            chosen = min(workers, key=lambda seat: seat.used, default=None)
+        if chosen is None:
             return None, soonest - now
-        seat = min(workers, key=lambda seat: seat.used)
-        # Time spent idle is not saved up.
-        self._least_used = seat.used = max(seat.used, self._least_used)
-        return (
-            seat,
-            seat.chores.popleft() if seat.chores else seat.visitor.work_a_turn,
-        ), 0 if others_wait else math.inf
+        if chosen.visitor.is_light and any(seat.visitor.is_light for seat in running):
+            return None, math.inf  # nobody overtakes it, or heavy visitors would get more than their share
+        others_wait = len(running) + 1 < self._workers and any(
+            not seat.visitor.is_light for seat in workers if seat is not chosen
+        )
+        action: Callable[[], None] = chosen.visitor.respond
+        if soonest > now:
+            # Time spent idle is not saved up.
+            self._least_used = chosen.used = max(chosen.used, self._least_used)
+            action = chosen.chores.popleft() if chosen.chores else chosen.visitor.work_a_turn
+        return (chosen, action), 0 if others_wait else math.inf

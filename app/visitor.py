@@ -32,7 +32,7 @@ class Visitor(Part):
         self.tab: Tab | None = None
         self.commands: deque[dict[str, Any]] = deque()
         self.may_have_work = False
-        self.unsaved = False
+        self.unsaved = self.is_light = False
         self._pages: dict[str, Page] = {}
         self._current = DEFAULT_PAGE
         self._answers: list[tuple[Any, bool]] = []
@@ -168,7 +168,7 @@ class Visitor(Part):
     def _send_frame(self, tab: Tab) -> None:
         if tab.page != self._current:
             tab.page, tab.differences = self._current, Differences()
-        crowded = self.lab.pool.crowded
+        crowded, self.is_light = self.lab.pool.crowded, self.page(self._current).is_light
         for name, part in (self.page(self._current).parts | {"lab": self}).items():
             if part.is_shown and part not in self._broken:
                 part.is_crowded = crowded

@@ -35,6 +35,8 @@ from lrbm.engine.storage import load_run
 if TYPE_CHECKING:
     from lrbm.app.visitor import Visitor
 
+_LIGHT_PRODUCT = 1_500_000  # multiply-adds
+
 
 class Explore(Page):
     def __init__(self, visitor: "Visitor", folder: Path) -> None:
@@ -137,6 +139,11 @@ class Explore(Page):
             tool.is_shown = each == name
 
     # For the visitor
+
+    @property
+    def is_light(self) -> bool:
+        run = self.bench.run
+        return run.layers[-1].windows.count * run.settings.batch_size < _LIGHT_PRODUCT
 
     def work(self) -> bool:
         return self.bench.work()
