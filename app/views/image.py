@@ -62,7 +62,7 @@ class ImageView(View):
             raise LabError("First draw on the image, or erase a piece of it. Repair then fills in those pixels.")
         chain = Chains(focus.backend, focus.layers[:1], focus.inference, 1, self._edits)
         chain.start_from(sketch.image[None, None], ~sketch.touched[None, None])
-        self._repair = chain, sketch, time.monotonic()
+        self._repair, self._edits = (chain, sketch, time.monotonic()), self._edits + 1
 
     def work(self) -> bool:
         if self._repair is None:

@@ -143,6 +143,9 @@ def test_views_share_axes_and_scales_and_both_are_scored(tab):
 
     tab.set("Data", "landscapes")  # too large to be measured before Cancel is clicked
     assert tab.shown("scores")["measured"] is None
+    tab.until("page", "shown.progress.finished")
+    tab.until("scores", "shown.progress != null")  # it measures by itself at the end
+    tab.click("Cancel")
     tab.click("Measure")
     tab.click("Cancel")
     assert (tab.shown("scores")["progress"], tab.shown("scores")["measured"]["likelihood"]) == (None, None)

@@ -5,6 +5,7 @@ import io
 import os
 import shutil
 from base64 import b64decode
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -279,6 +280,18 @@ def test_a_new_tab_is_not_sent_the_rest_of_a_download(direct):
     direct.frame()
     assert frames
     assert not any('"download"' in frame for frame in frames)
+
+
+def test_an_autosave_of_format_1_opens_whole(tmp_path):
+    shutil.copytree(Path(__file__).parents[1] / "samples/autosave-v1", tmp_path / "visitor-test")
+    direct = Direct(tmp_path)
+    shown = direct.frame()["page"]
+    assert (shown["stops"], shown["settings"]["radius"], shown["source"]["own"]) == ([0, 10, 20], 2, True)
+    assert "run.change(radius=2)" in direct.explore.bench.journal.script(direct.explore.bench.state)
+    assert direct.follow(page="compare").shown["page"]["progress"]["update"] == 6
+    assert direct.follow(page="sweep").shown["page"]["showing"]["which"] == "own"
+    assert direct.follow(page="learn").shown["page"]["record"]["ran"]
+    assert not direct.notices
 
 
 def test_an_uploaded_run_continues(direct):

@@ -41,7 +41,7 @@ def simulated(*arguments):
 def test_in_the_simulator(tests):
     result = simulated("pytest", f"tests/engine/kernels/{tests}", "-k", "cuda", "-qp", "no:cacheprovider")
     assert result.returncode == 0, result.stdout + result.stderr
-    assert re.match(r"\d+ passed(, \d+ deselected)? in", result.stdout.splitlines()[-1]), result.stdout
+    assert re.search(r"^\d+ passed(, \d+ deselected)? in", result.stdout, re.MULTILINE), result.stdout
 
 
 @outside_the_simulator
