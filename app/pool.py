@@ -16,14 +16,14 @@ from dataclasses import dataclass, field
 from lrbm.app.visitor import Visitor
 
 _log = logging.getLogger(__name__)
-_FASTEST_FRAMES, _SLOWEST_FRAMES = 1 / 16, 0.43
+_FASTEST_FRAMES, _SLOWEST_FRAMES = 1 / 16, 0.42
 _FRAME_INTERVAL_A_WATCHER = 0.03  # on one worker
 # A turn that runs this long (a huge model, a large upload) gives up its worker's place to a spare thread.
 _OVERRUN = 0.08
 _SPARE_THREADS = 2
 _IDLE = -math.inf
-# A long response is paid back by waiting, but never by so much that the page seems dead.
-_FREE_RESPONSE, _LONGEST_REST = 0.03, 3.0
+# A long response is paid back by waiting and in background work, but never by so much that the page seems dead.
+_FREE_RESPONSE, _LONGEST_REST, _MOST_CHARGED = 0.03, 3.0, 0.5
 
 
 @dataclass(eq=False)
@@ -111,6 +111,7 @@ class Pool:
             if action == seat.visitor.respond:
                 rest = min(max(cost - _FREE_RESPONSE, 0) * self._crowding / self._workers, _LONGEST_REST)
                 seat.rests_until = now + rest
+                seat.used += min(max(cost - _FREE_RESPONSE, 0), _MOST_CHARGED)
                 seat.frame_due = start + max(self.frame_interval, rest, min(2 * cost, _LONGEST_REST))
             else:
                 seat.used += cost

@@ -79,8 +79,11 @@ class FantasiesView(Part):
         elapsed, self._since = now - self._since, now
         if self._is_leaving_noise(chains):
             self._owed = max(1, _STEPS_A_SECOND_FROM_NOISE * min(elapsed, _USUAL_FRAME))
+        elif self.is_crowded:  # a turn for `work` may not come before the next frame
+            self._owed = 1
+            self.work()
         else:
-            self._owed = 1 if self.is_crowded else max(1, _STEPS_A_SECOND * min(elapsed, 2 * _USUAL_FRAME))
+            self._owed = max(1, _STEPS_A_SECOND * min(elapsed, 2 * _USUAL_FRAME))
         if self._drawn[0] != chains.steps:
             self._drawn = chains.steps, pictures(chains.images())
         return {
