@@ -49,6 +49,12 @@ def fill_document(document: Document, lab: Lab | None = None) -> None:
     def is_open() -> bool:
         return not context.destroyed and context.session.connection_count > 0
 
+    def send_at_once(_event: object) -> None:
+        # Bokeh writes a message in three pieces, and TCP would hold the last back for about 40 ms.
+        for connection in getattr(context.session, "_subscribed_connections", ()):
+            connection._socket.set_nodelay(True)
+
+    document.on_event("document_ready", send_at_once)
     Bridge(lab, is_open).server_doc(document, title="LRBM Lab", location=False)
     document.template, variables = _template()
     document.template_variables.update(variables)
