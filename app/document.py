@@ -52,7 +52,8 @@ def fill_document(document: Document, lab: Lab | None = None) -> None:
     def send_at_once(_event: object) -> None:
         # Bokeh writes a message in three pieces, and TCP would hold the last back for about 40 ms.
         for connection in getattr(context.session, "_subscribed_connections", ()):
-            connection._socket.set_nodelay(True)
+            if socket := connection._socket.ws_connection:  # it may have closed already
+                socket.set_nodelay(True)
 
     document.on_event("document_ready", send_at_once)
     Bridge(lab, is_open).server_doc(document, title="LRBM Lab", location=False)

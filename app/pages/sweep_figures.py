@@ -7,7 +7,6 @@ from typing import Any
 
 import holoviews as hv
 import holoviews.plotting.bokeh
-from bokeh.document import Document
 from bokeh.embed import json_item
 from bokeh.models import GlyphRenderer, HoverTool, Rect, TapTool
 from bokeh.palettes import Viridis256
@@ -108,8 +107,10 @@ def _places(values: tuple[Any, ...]) -> list[float]:
 
 
 def _item(figure: Any, legend_title: str = "") -> str:
-    # Without a document of its own, HoloViews would take that of whichever session is being served.
-    plot = hv.renderer("bokeh").get_plot(figure, doc=Document())
+    # Only as in a notebook does a plot get a document of its own, and not that of some session, perhaps a closed one.
+    renderer = hv.renderer("bokeh").instance()
+    renderer.notebook_context = True
+    plot = renderer.get_plot(figure)
     state = plot.state
     state.update(background_fill_alpha=0, border_fill_alpha=0, outline_line_alpha=0, sizing_mode="stretch_both")
     state.grid.grid_line_color = _LINES

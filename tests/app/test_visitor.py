@@ -4,11 +4,14 @@ import errno
 import io
 import os
 import shutil
+import sys
 from base64 import b64decode
 from pathlib import Path
 
 import numpy as np
 import pytest
+from bokeh.document import Document
+from bokeh.io.doc import patch_curdoc
 from direct import Direct
 from hypothesis import given
 from hypothesis import strategies as st
@@ -292,6 +295,16 @@ def test_an_autosave_of_format_1_opens_whole(tmp_path):
     assert direct.follow(page="sweep").shown["page"]["showing"]["which"] == "own"
     assert direct.follow(page="learn").shown["page"]["record"]["ran"]
     assert not direct.notices
+
+
+def test_sweep_figures_do_not_touch_the_document_of_a_session(direct):
+    session = Document()
+    theme = session.theme
+    with patch_curdoc(session):
+        direct.follow(page="sweep", measure="ink").finish_work()
+        direct.finish_work()
+    assert "lrbm.app.pages.sweep_figures" in sys.modules
+    assert session.theme is theme
 
 
 def test_an_uploaded_run_continues(direct):
