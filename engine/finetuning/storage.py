@@ -9,13 +9,13 @@ import numpy as np
 from ..errors import LabError
 from ..io.archive import open_npz, read_header, replacing, write_archive
 from ..io.formats import Format
-from ..training.settings import Settings, layers_above
+from ..training.settings import layers_above, stored_settings
 from .network import Architecture, NeuralNetwork
 from .prediction import Score
 from .recipe import recipe_for
 from .training import ErrorPoint, Finetuned
 
-FORMAT = Format("lrbm-network", 1, "saved network")
+FORMAT = Format("lrbm-network", 2, "saved network")
 
 
 def write_network(finetuned: Finetuned, file: IO[bytes], compress: bool = True) -> None:
@@ -59,7 +59,7 @@ def load_network(source: Path | IO[bytes], name: str | None = None) -> Finetuned
 
 
 def _read_architecture(header: dict[str, Any]) -> Architecture:
-    settings, depth = Settings().changed(header["settings"]), int(header["depth"])
+    settings, depth = stored_settings(header["settings"]), int(header["depth"])
     height, width = map(int, header["image_shape"])
     if min(height, width) < 1 or not 1 <= depth <= 1 + len(layers_above(settings.above)):
         raise LabError("it is damaged: its sizes contradict each other.")

@@ -13,7 +13,7 @@ from ..model.layer import Layer
 from ..model.layer_spec import MOST_BYTES, LayerSpec, layer_specs
 from ..sampling.samplers import SIDES, StoredChains
 from ..training.curves import CurveMark, CurvePoint, Curves
-from ..training.settings import Settings
+from ..training.settings import Settings, stored_settings
 from ..training.state import RunState
 from ..turns import blocks
 from .archive import MOST_UNPACKED_BYTES, open_npz, read_header, replacing, write_archive
@@ -21,9 +21,9 @@ from .data import Dataset, built_in
 from .datasets import dataset_from
 from .formats import Format
 
-FORMAT = Format("lrbm-run", 1, "saved run")
+FORMAT = Format("lrbm-run", 2, "saved run")
 # A run without its images, which many checkpoints share. It is uncompressed, since an autosave writes many.
-CHECKPOINT_FORMAT = Format("lrbm-checkpoint", 1, "checkpoint")
+CHECKPOINT_FORMAT = Format("lrbm-checkpoint", 2, "checkpoint")
 _MOST_EXPORTED_ENTRIES = 2**29
 
 
@@ -136,7 +136,7 @@ def read_checkpoint(file: IO[bytes], name: str, data: Dataset) -> RunState:
 
 
 def _read_state(header: dict[str, Any], arrays: Any, data: Dataset, most_bytes: int) -> RunState:
-    settings = Settings().changed(header["settings"])
+    settings = stored_settings(header["settings"])
     specs = layer_specs(settings, data.shape, most_bytes)
     update, (start, end) = int(header["update"]), map(int, header["segment"])
     curves = _read_history(header["history"], arrays)

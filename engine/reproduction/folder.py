@@ -16,13 +16,19 @@ from ..io.runs import load_run, save_run
 from ..jobs import Job
 from ..kernels.backend import Backend
 from ..training.run import TrainingRun
-from ..training.settings import Settings
+from ..training.settings import DECLARED, Settings
 from ..training.state import RunState
 
 Facts: TypeAlias = dict[str, Any]  # as JSON holds them
 
 FORMAT = Format("lrbm-reproduction", 1, "step of a reproduction")
 _SECONDS_BETWEEN_SAVES = 20
+# The settings that there were when this format began. They are part of every digest, and so of every file's name.
+_FIRST_SETTINGS = {
+    *("model", "pad", "binarize", "hidden", "maps", "stride", "radius", "lateral_radius", "pool", "above"),
+    *("inference", "damping", "iterations", "algorithm", "gibbs_steps", "batch_size", "updates", "learning_rate"),
+    *("schedule", "lateral_rate", "momentum", "weight_decay", "centring", "sparsity", "sparsity_strength", "seed"),
+}
 
 
 class Folder:
@@ -113,4 +119,12 @@ class Folder:
 
 
 def _digest(recipe: Mapping[str, Any]) -> str:
+    """A later setting counts only where it is not at its default, so that finished work keeps its name."""
+    if "settings" in recipe:
+        counted = {
+            name: value
+            for name, value in recipe["settings"].items()
+            if name in _FIRST_SETTINGS or value != DECLARED[name].default
+        }
+        recipe = {**recipe, "settings": counted}
     return hashlib.sha256(json.dumps(recipe, sort_keys=True).encode()).hexdigest()[:10]

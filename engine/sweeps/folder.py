@@ -16,12 +16,12 @@ from ..io.datasets import read_dataset, write_dataset
 from ..io.formats import JSON_DAMAGE, Format
 from ..model.layer_spec import MOST_BYTES
 from ..training.presets import DEFAULT_PRESET, PRESETS
-from ..training.settings import Settings
+from ..training.settings import stored_settings
 from .plan import MOST_TRIALS, Plan, Trial, stored_plan, value_text
 from .results import FIGURES, Results, as_csv
 from .trial import STATUSES, Outcome
 
-FORMAT = Format("lrbm-sweep", 1, "saved sweep")
+FORMAT = Format("lrbm-sweep", 2, "saved sweep")
 PLAN_FILE = "sweep.json"
 _DATA_FILE = "data.npz"
 _TEXTS = ("status", "kind", "message")
@@ -81,7 +81,7 @@ def found_in(folder: Path, plan: Plan) -> Results:
     with _opening(str(folder)):
         old, new = _header(files), _about(plan)
         grid = old["grid"]
-        settings = Settings().changed(old["settings"]).values()
+        settings = stored_settings(old["settings"]).values()
         differences = [name for name, value in new["settings"].items() if settings[name] != value and name not in grid]
         within = list(grid) == list(plan.grid) and all(set(grid[name]) <= set(plan.grid[name]) for name in grid)
         differs = {
@@ -158,7 +158,7 @@ def read_sweep(
     with _opening(name):
         about = _header(files)
         preset = about["preset"] if about["preset"] in PRESETS else DEFAULT_PRESET
-        base, data = Settings().changed(about["settings"]), data or _read_data(about["data"], files, most_bytes)
+        base, data = stored_settings(about["settings"]), data or _read_data(about["data"], files, most_bytes)
         axes = about["grid"].items()
         plan = stored_plan(preset, base, data, axes, about["seeds"], about["effort"], most_trials, most_bytes)
     return _results(files, plan)

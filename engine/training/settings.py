@@ -81,6 +81,13 @@ class Settings:
         bounds=(0, 640),
         softbounds=(0, 16),
     )
+    periodic: bool = _setting(
+        Boolean,
+        False,
+        "Periodic",
+        "Windows and laterals wrap around the image's borders, as on a torus.",
+        models=LOCAL_MODELS,
+    )
     pool: int = _setting(
         Integer, 2, "Pooling", "At most one unit is on in each block of this side.", models=("crbm",), bounds=(1, 16)
     )
@@ -262,7 +269,7 @@ class Settings:
         """Whether any layer of the model reads that setting. This is the only rule for what a model ignores."""
         if self.model in _PARAMETERS[name].metadata["models"]:
             return True
-        return name == "stride" and any(radius for _, radius in layers_above(self.above))
+        return name in ("stride", "periodic") and any(radius for _, radius in layers_above(self.above))
 
     def used_names(self) -> list[str]:
         """The settings of training that the model `uses`."""
@@ -272,6 +279,14 @@ class Settings:
 _PARAMETERS = parameters_of(Settings)
 # The settings of training, each as its `param` parameter.
 DECLARED = {name: parameter for name, parameter in _PARAMETERS.items() if name != "inhibition"}
+
+
+def stored_settings(values: Mapping[str, Any]) -> Settings:
+    """The checked settings that a file holds. Those that are newer than the file take their defaults.
+
+    So the default of a new setting must be what the lab did before it had that setting.
+    """
+    return Settings().changed(values)
 
 
 def is_live(name: str) -> bool:

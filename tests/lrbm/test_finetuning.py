@@ -68,7 +68,7 @@ def altered(tmp_path, header=None, arrays=None):
 @pytest.mark.parametrize(
     ("header", "arrays", "cause"),
     [
-        ({"version": 2}, {}, "newer LRBM Lab"),
+        ({"version": 3}, {}, "newer LRBM Lab"),
         ({"format": "lrbm-run"}, {}, "not a saved network"),
         ({"depth": 2}, {}, "contradict"),
         ({"classes": None}, {}, "contradicts"),

@@ -282,7 +282,7 @@ def test_version_1_opens_and_carries_on(tmp_path, trials_run):
 
 
 def test_a_newer_version_is_refused_by_name():
-    newer = (SAMPLE / "sweep.json").read_bytes().replace(b'"version": 1', b'"version": 2')
+    newer = (SAMPLE / "sweep.json").read_bytes().replace(b'"version": 1', b'"version": 3')
     with pytest.raises(lrbm.LabError, match="the sweep mine: a newer LRBM Lab wrote it"):
         folder.read_sweep({"sweep.json": newer}.get, "mine")
 

@@ -13,6 +13,7 @@ from lrbm.engine.errors import LabError
 from lrbm.engine.io.data import Dataset, built_in
 from lrbm.engine.io.runs import FORMAT, dense_arrays, load_run
 from lrbm.engine.training.run import TrainingRun
+from lrbm.engine.training.settings import Settings
 
 SAMPLE = Path(__file__).parents[2] / "samples" / "run-v1.npz"
 
@@ -59,6 +60,15 @@ def test_the_version_1_sample_opens_as_docs_formats_md_lays_it_out():
     for name, stored in (("W", "layer0/weights"), ("L", "layer0/hidden_laterals"), ("W_2", "layer1/weights")):
         by_unit = dense[name].T
         assert by_unit[by_unit != 0].tolist() == arrays[stored].tolist()
+
+
+def test_the_settings_that_version_1_lacks_take_their_defaults_and_it_is_saved_as_version_2():
+    state, (header, _) = load_run(SAMPLE), parts()
+    assert "periodic" not in header["settings"]
+    assert state.settings.values() == Settings().values() | header["settings"]
+    with np.load(io.BytesIO(file_of(TrainingRun(state, CPU)).getvalue())) as stored:
+        again = json.loads(stored["header"].item())
+    assert (again["version"], again["settings"]["periodic"]) == (2, False)
 
 
 def test_the_version_1_sample_continues_as_it_did_when_it_was_written():

@@ -41,6 +41,16 @@ def test_a_folder_of_version_1_is_carried_on(tmp_path):
     assert complete(folder.step("sample", {"size": 1}, giving("computed anew"))) == {"value": -92.5}
 
 
+def test_a_later_setting_renames_a_step_only_where_it_is_changed(tmp_path):
+    now = settings_for().values()
+    then = {name: value for name, value in now.items() if name != "periodic"}
+    found = [
+        complete(opened(tmp_path).step("step", {"settings": settings}, giving(turn)))["value"]
+        for turn, settings in enumerate([then, now, now | {"periodic": True}])
+    ]
+    assert found == [0, 0, 2]
+
+
 def test_training_that_was_cut_off_carries_on_bit_for_bit(tmp_path, monkeypatch):
     monkeypatch.setattr(folder_module, "_SECONDS_BETWEEN_SAVES", -1)
     settings, data = settings_for("lsrbm", {"updates": 4, "above": "3"}), built_in("bars-and-stripes")
