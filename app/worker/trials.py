@@ -58,7 +58,7 @@ class BrowserExecutor(Executor):
 def _parts(data: Dataset) -> list[bytes | memoryview]:
     """A pickle, and then the arrays that it refers to. So they are not copied here, where memory never shrinks."""
     arrays: list[pickle.PickleBuffer] = []
-    fields = {"name": data.name, "classes": data.classes, "is_built_in": data.is_built_in, **data.arrays()}
+    fields = {"name": data.name, "classes": data.classes, "is_built_in": data.is_built_in, "arrays": data.arrays()}
     return [pickle.dumps(fields, protocol=5, buffer_callback=arrays.append), *(array.raw() for array in arrays)]
 
 
@@ -68,7 +68,7 @@ class TrialWorker:
     def __init__(self, parts: Any) -> None:
         time.thread_time = time.perf_counter  # there is one thread, and no clock of processor time
         fields, *arrays = (part.to_bytes() for part in parts)
-        self._data = Dataset(**pickle.loads(fields, buffers=arrays))
+        self._data = Dataset.from_arrays(**pickle.loads(fields, buffers=arrays))
 
     def run(self, spec: Any, report: Callable[[float], object]) -> Any:
         """The pickled outcome and checkpoint of a pickled spec."""

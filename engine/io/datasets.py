@@ -3,16 +3,15 @@
 from typing import IO, Any
 
 from .archive import MOST_UNPACKED_BYTES, open_npz, read_header, write_archive
-from .data.dataset import PARTS, Dataset
+from .data.dataset import Dataset
 from .formats import Format
 
-FORMAT = Format("lrbm-sweep-data", 1, "saved data set")  # sweeps were the first to store one
+FORMAT = Format("lrbm-sweep-data", 2, "saved data set")  # sweeps were the first to store one
 
 
 def dataset_from(arrays: Any, name: str, classes: Any, prefix: str = "") -> Dataset:
     """The data set whose `arrays()` an open archive holds, each under `prefix` and its name."""
-    parts = {part: arrays[prefix + part] for part in PARTS if prefix + part in arrays}
-    return Dataset(str(name), classes=tuple(map(str, classes)), **parts)
+    return Dataset.from_arrays(str(name), tuple(map(str, classes)), arrays, prefix)
 
 
 def write_dataset(data: Dataset, file: IO[bytes], compress: bool = True) -> None:

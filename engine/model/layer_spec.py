@@ -79,17 +79,20 @@ class LayerSpec:
         return layer
 
 
-def padding(settings: Settings, image_shape: tuple[int, int]) -> int:
+def padding(settings: Settings, image_shape: tuple[int, ...]) -> int:
     """The blank pixels that are added on each side of an image."""
     if settings.pad is None:
         return 2 if image_shape == (28, 28) else 0
     return settings.pad
 
 
-def layer_specs(settings: Settings, image_shape: tuple[int, int], most_bytes: int = MOST_BYTES) -> list[LayerSpec]:
-    """One for each layer, from the image up. Refuses a model that would not fit in `most_bytes`."""
+def layer_specs(settings: Settings, image_shape: tuple[int, ...], most_bytes: int = MOST_BYTES) -> list[LayerSpec]:
+    """One for each layer, from the image up. Refuses a model that would not fit in `most_bytes`.
+
+    `image_shape` is a data set's `shape`. Each colour is a visible map.
+    """
     pad = padding(settings, image_shape)
-    image = Grid(1, image_shape[0] + 2 * pad, image_shape[1] + 2 * pad)
+    image = Grid(math.prod(image_shape[2:]), image_shape[0] + 2 * pad, image_shape[1] + 2 * pad)
     first = (settings.hidden, None) if settings.model == "rbm" else (settings.maps, settings.radius)
     specs: list[LayerSpec] = []
     for size, radius in [first, *layers_above(settings.above)]:

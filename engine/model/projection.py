@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..io.data import from_grids
 from ..kernels import host_backend
 from .layer import Layer
 
@@ -18,11 +19,11 @@ def _project(layers: Sequence[Layer], patterns: np.ndarray) -> np.ndarray:
         weights = np.ascontiguousarray(layer.weights)  # a kernel reads memory in order, whatever the strides
         backend.down(layer.windows, weights, no_bias, backend.pack(patterns), units, None)
         patterns = backend.unpack(units.field, len(patterns))
-    return patterns[:, 0]
+    return from_grids(patterns)
 
 
 def filters(layers: Sequence[Layer], units: Sequence[int]) -> np.ndarray:
-    """The top layer's filters, multiplied down through the layers below: (units, height, width)."""
+    """The top layer's filters, multiplied down through the layers below: (units, height, width[, 3])."""
     *below, top = layers
     return _project(below, np.stack([top.windows.picture(top.weights, unit) for unit in units]))
 

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from ..errors import LabError
+from ..io.data import from_grids
 from ..jobs import Job, part
 from ..kernels.backend import Backend, lanes_for
 from ..model.layer import Layer
@@ -79,11 +80,11 @@ class Chains:
             self.steps += 1
 
     def images(self) -> np.ndarray:
-        """Each chain's pixel probabilities, of shape (count, height, width)."""
+        """Each chain's pixel probabilities, of shape (count, height, width[, 3])."""
         images = self._backend.unpack(self.visible.probability, self.count)
         for layer in reversed(self.layers[:-1]):
             images = pass_down(self._backend, layer, images, self.inference)
-        return images[:, 0]
+        return from_grids(images)
 
 
 def pass_down(backend: Backend, layer: Layer, above: np.ndarray, inference: Inference) -> np.ndarray:

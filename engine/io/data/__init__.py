@@ -8,10 +8,10 @@ import numpy as np
 from ...jobs import complete
 from .catalogue import CATALOGUE, built_in
 from .collection import Data, dataset_of
-from .dataset import Dataset, as_grids
+from .dataset import Dataset, as_grids, from_grids
 from .reading import read_data
 
-__all__ = ["CATALOGUE", "Data", "DataSource", "Dataset", "as_grids", "built_in", "load_data"]
+__all__ = ["CATALOGUE", "Data", "DataSource", "Dataset", "as_grids", "built_in", "from_grids", "load_data"]
 
 DataSource: TypeAlias = str | os.PathLike[str] | np.ndarray | Data | Dataset
 

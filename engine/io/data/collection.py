@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from ...sampling.randomness import key, uniforms
-from .dataset import Dataset
+from .dataset import Dataset, in_unit_range
 
 _TEST_SHARE = 0.1
 _MOST_TEST_IMAGES = 10_000
@@ -87,10 +87,6 @@ def data_of(dataset: Dataset) -> Data:
     is_test = np.repeat([part == "test" for part in parts], [len(part) for part in pixels])
     joined = None if any(part is None for part in labels) else np.concatenate(labels)
     return Data(dataset.name, np.concatenate(pixels), joined, dataset.classes, is_test, _built_in=dataset)
-
-
-def in_unit_range(pixels: np.ndarray) -> np.ndarray:
-    return pixels / np.float32(255 if pixels.dtype == np.uint8 else 1)
 
 
 def _shuffled(count: int, seed: int) -> np.ndarray:
