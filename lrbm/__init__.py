@@ -39,7 +39,8 @@ if _typing.TYPE_CHECKING:
     from ._finetuning import Network, finetune, load_network
     from ._lessons import check_lessons, replay_hand_ins
     from ._reproduction import reproduce
-    from ._run import Run, load, start, train
+    from ._run import Run
+    from ._starting import load, start, train
     from ._sweeps import Sweep, sweep
 else:
     # A name is imported when it is first used, so that a program loads only the libraries that it needs.
@@ -52,7 +53,8 @@ else:
         "._finetuning": ["Network", "finetune", "load_network"],
         "._lessons": ["check_lessons", "replay_hand_ins"],
         "._reproduction": ["reproduce"],
-        "._run": ["Run", "load", "start", "train"],
+        "._run": ["Run"],
+        "._starting": ["load", "start", "train"],
         "._sweeps": ["Sweep", "sweep"],
     }
 

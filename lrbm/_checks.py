@@ -19,6 +19,13 @@ def file_path(name: str, value: object) -> Path:
     return Path(value)
 
 
+def check_functions(**arguments: object) -> None:
+    """Each of those arguments must be a function, or None."""
+    for name, value in arguments.items():
+        if value is not None and not callable(value):
+            raise LabError(f"{name} must be a function, not {type(value).__name__}.")
+
+
 def whole_number(name: str, value: object, low: int, high: int) -> int:
     """The argument `name` as an int from `low` to `high`."""
     if isinstance(value, bool) or not isinstance(value, numbers.Integral) or not low <= int(value) <= high:

@@ -24,7 +24,8 @@ from ._checks import PathLike, whole_number
 from ._data import dataset_from, load_data
 from ._polarity import check_against_data
 from ._progress import with_progress
-from ._run import Run, load
+from ._run import Run
+from ._starting import load
 from ._warnings import warn
 
 PARTS = "test", "all"

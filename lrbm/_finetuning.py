@@ -16,7 +16,8 @@ from ._checks import PathLike, file_path, unit_values
 from ._data import dataset_from
 from ._polarity import check_against_data, check_against_network
 from ._progress import with_progress
-from ._run import Run, load
+from ._run import Run
+from ._starting import load
 
 
 class Network:

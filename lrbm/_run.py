@@ -1,31 +1,30 @@
-"""`Run`, and the functions that make one."""
+"""`Run`: a model and the state of its training."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from lrbm.engine.errors import LabError
 from lrbm.engine.io.archive import replacing
-from lrbm.engine.io.data import Data, DataSource
+from lrbm.engine.io.data import Data
 from lrbm.engine.io.data.collection import data_of
-from lrbm.engine.io.runs import dense_arrays, load_run, save_run
-from lrbm.engine.kernels import get_backend
+from lrbm.engine.io.runs import dense_arrays, save_run
 from lrbm.engine.model import energy, projection
 from lrbm.engine.model.layer_spec import padding
 from lrbm.engine.sampling.fantasies import fantasies
 from lrbm.engine.sampling.inference import Inference, infer_hidden
 from lrbm.engine.training.curves import CurvePoint
-from lrbm.engine.training.declarations import listing_settings
-from lrbm.engine.training.presets import DEFAULT_PRESET, PRESETS, get_preset, pretrained_path, settings_for, with_recipe
+from lrbm.engine.training.own_rule import OwnRule
 from lrbm.engine.training.run import TrainingRun
-from lrbm.engine.training.settings import DECLARED
 
-from ._checks import PathLike, file_path, unit_values, whole_number
-from ._data import dataset_from
+from ._checks import PathLike, check_functions, file_path, unit_values, whole_number
 from ._progress import with_progress
 from ._warnings import warn_of_ignored_settings
 
 _MOST_SAMPLED_PIXELS = 2**28
+
+Callback: TypeAlias = Callable[["Run"], object]
 
 
 class Run:
@@ -86,18 +85,35 @@ class Run:
         points = self._engine.curves.points
         return {name: np.array([getattr(point, name) for point in points]) for name in CurvePoint._fields}
 
-    def train(self, updates: int | None = None, *, progress: bool = False) -> "Run":
+    def train(
+        self,
+        updates: int | None = None,
+        *,
+        progress: bool = False,
+        callback: Callback | None = None,
+        rule: OwnRule | None = None,
+    ) -> "Run":
         """Train, and return the run itself.
 
         Args:
             updates (int): how many more to make; past its end, the plan grows to hold them. Unless given: the rest.
             progress (bool): show a bar on standard error.
+            callback: a function that is given the run after each update. It stops training by returning True.
+            rule: your own learning rule, for this call: a function from an update to a dict of changes by the names
+                of `matrices`. The update has `data`, `data_hidden`, `fantasy` and `fantasy_hidden`, with a row for each
+                image; `parameters`; the built-in `changes`; `rate` and `number`.
         """
+        check_functions(callback=callback, rule=rule)
         if updates is not None:
             updates = whole_number("updates", updates, 0, 10**9)
             if (beyond := self.update + updates - self.planned) > 0:
                 self._engine.train_on(beyond)
-        with_progress(self._engine.training(updates), "Training", progress)
+
+        def stops() -> bool:
+            # Not any true value: a callback that ends in `run.change(…)` returns the run.
+            return callback is not None and isinstance(answer := callback(self), bool | np.bool_) and bool(answer)
+
+        with_progress(self._engine.training(updates, rule, stops), "Training", progress)
         return self
 
     def extend(self, updates: int) -> "Run":
@@ -199,79 +215,3 @@ class Run:
         if array.shape[1:] != padded:
             raise LabError(f"images must have shape (N, {bare[0]}, {bare[1]}), not {array.shape}.")
         return array[:, None]
-
-
-@listing_settings(DECLARED)
-def start(
-    data: DataSource | None = None,
-    *,
-    preset: str = DEFAULT_PRESET,
-    backend: str = "auto",
-    threads: int = 1,
-    **settings: Any,
-) -> Run:
-    """Make an untrained `Run`.
-
-    Args:
-        data: a built-in name such as "mnist", a path, a `Data`, or an array (N, H, W) of bytes or of
-            numbers in [0, 1]. Unless given: the preset's.
-        preset (str): the starting point, such as "lsrbm", "stack", "crbm" or "classroom".
-        backend (str): "auto", "cpu", "cuda" or "reference".
-        threads (int): CPU threads. Any number gives the same result.
-        **settings: any of those below, in place of the preset's.
-
-    Example:
-        >>> run = lrbm.start("bars-and-stripes", model="rbm", hidden=8, updates=100)
-        >>> run.update, run.train(10).update, run.planned
-        (0, 10, 100)
-    """
-    chosen, engine = settings_for(preset, with_recipe(preset, settings)), get_backend(backend, threads)
-    run = TrainingRun.start(chosen, dataset_from(get_preset(preset).data if data is None else data), engine)
-    warn_of_ignored_settings(settings, [chosen])
-    return Run(run)
-
-
-@listing_settings(DECLARED)
-def train(
-    data: DataSource | None = None,
-    *,
-    preset: str = DEFAULT_PRESET,
-    backend: str = "auto",
-    threads: int = 1,
-    progress: bool = False,
-    **settings: Any,
-) -> Run:
-    """Make a `Run`, and train it to its planned length.
-
-    Args:
-        data: a built-in name such as "mnist", a path, a `Data`, or an array (N, H, W) of bytes or of
-            numbers in [0, 1]. Unless given: the preset's.
-        preset (str): the starting point, such as "lsrbm", "stack", "crbm" or "classroom".
-        backend (str): "auto", "cpu", "cuda" or "reference".
-        threads (int): CPU threads. Any number gives the same result.
-        progress (bool): show a bar on standard error.
-        **settings: any of those below, in place of the preset's.
-
-    Example:
-        >>> run = lrbm.train("bars-and-stripes", radius=3, updates=100)
-        >>> run.sample(8).shape
-        (8, 4, 4)
-    """
-    return start(data, preset=preset, backend=backend, threads=threads, **settings).train(progress=progress)
-
-
-def load(path: PathLike, *, backend: str = "auto", threads: int = 1) -> Run:
-    """Open a saved `Run`.
-
-    Args:
-        path (str or Path): a file that `Run.save` or `lrbm train` wrote, or a preset's name for its pretrained run.
-        backend (str), threads (int): as for `start`.
-
-    Example:
-        >>> lrbm.load("classroom").sample(2).shape
-        (2, 16, 16)
-    """
-    file = file_path("path", path)
-    if path in PRESETS and not file.is_file():
-        file = pretrained_path(str(path))
-    return Run(TrainingRun(load_run(file), get_backend(backend, threads)))

@@ -1,7 +1,8 @@
 """A run: a model in training, with its chains, counters and curves."""
 
+import math
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -17,9 +18,10 @@ from ..model.layer_spec import layer_specs, padding
 from ..sampling.inference import Activity, Inference, pass_up
 from ..sampling.randomness import Purpose, key
 from ..sampling.samplers import SAMPLERS
-from ..turns import Cancelled, blocks, cancellable
+from ..turns import blocks, cancellable
 from .batches import Batches
 from .curves import CurveMark, Curves, measure
+from .own_rule import OwnRule
 from .settings import DECLARED, SCHEDULES, Settings, is_live, layers_above
 from .state import RunState
 from .trainer import Phase, Stage, Trainer
@@ -91,17 +93,17 @@ class TrainingRun:
         start, end = self._segment
         return self.settings.learning_rate * ((end - update) / max(end - start, 1)) ** SCHEDULES[self.settings.schedule]
 
-    def step_phase(self) -> Phase:
+    def step_phase(self, own_rule: OwnRule | None = None) -> Phase:
         """Carry out the next phase of the current update."""
         if self._phases is None:
             if self.finished:
                 raise LabError("The run has reached its planned length: train on to give it more.")
             if self.update >= self._segment[1]:
                 self._start_next_layer()
-            self._phases = self.trainer.phases(self.update, self.rate(self.update), self.settings)
+            self._phases = self.trainer.phases(self.update, self.rate(self.update), self.settings, own_rule)
         try:
             self.phase = phase = next(self._phases)
-        except (Cancelled, LabError):  # or its images could not be fetched: the update starts again
+        except BaseException:  # cancelled, interrupted, or its images or its rule failed: the update starts again
             self._phases = self.phase = None
             raise
         if phase.stage is Stage.UPDATE:
@@ -111,17 +113,24 @@ class TrainingRun:
                 self._record()
         return phase
 
-    def training(self, updates: int | None = None) -> Job[None]:
+    def training(
+        self, updates: int | None = None, own_rule: OwnRule | None = None, stops: Callable[[], bool] = lambda: False
+    ) -> Job[None]:
         """Finish that many updates, one in progress included, or as many as are left of the plan.
 
-        It yields after each, and inside one that takes long.
+        It yields after each, and inside one that takes long. `stops` is asked after each, and may change the run.
         """
         start, due = self.update, time.monotonic() + _LONGEST_SLICE
-        stop = self.planned if updates is None else min(self.planned, start + updates)
-        while self.update < stop:
-            if (phase := self.step_phase()).stage is Stage.UPDATE or time.monotonic() > due:
-                yield (self.update - start + phase.step / self.settings.gibbs_steps) / (stop - start)
-                due = time.monotonic() + _LONGEST_SLICE
+        most = math.inf if updates is None else start + updates
+        while self.update < (stop := min(self.planned, most)):
+            while (phase := self.step_phase(own_rule)).stage is not Stage.UPDATE:
+                if time.monotonic() > due:
+                    yield (self.update - start + phase.step / self.settings.gibbs_steps) / (stop - start)
+                    due = time.monotonic() + _LONGEST_SLICE
+            if stops():
+                return
+            yield (self.update - start) / (stop - start)
+            due = time.monotonic() + _LONGEST_SLICE
 
     def train(self, updates: int | None = None) -> None:
         complete(self.training(updates))

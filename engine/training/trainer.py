@@ -15,6 +15,7 @@ from ..sampling.samplers import Sampler
 from ..turns import cancellable
 from .batches import Batches
 from .learning import LearningRule
+from .own_rule import DenseView, OwnRule, Update
 from .settings import Settings
 
 
@@ -53,7 +54,7 @@ class Trainer:
         self.data_hidden = Activity(backend, layer.hidden, count)
         self.fantasy, self.fantasy_hidden = sampler.visible, sampler.hidden
 
-    def phases(self, update: int, rate: float, settings: Settings) -> Iterator[Phase]:
+    def phases(self, update: int, rate: float, settings: Settings, own_rule: OwnRule | None = None) -> Iterator[Phase]:
         """Carry out one update, pausing after each phase."""
         sampler, inference = self.sampler, Inference.of(settings)
         self.data = self.batches.load(update, settings)
@@ -67,7 +68,27 @@ class Trainer:
             yield Phase(_FANTASY_STAGES[side], step, iteration)
 
         with cancellable(False):
-            self.rule.measure(settings, self.data, self.data_hidden, self.fantasy.state, self.fantasy_hidden)
+            if own_rule:
+                self._measure_by(own_rule, update, rate, settings)
+            else:
+                self._measure(settings)
             self.rule.apply(settings, rate)
         sampler.keep()
         yield Phase(Stage.UPDATE)
+
+    def _measure(self, settings: Settings) -> None:
+        self.rule.measure(settings, self.data, self.data_hidden, self.fantasy.state, self.fantasy_hidden)
+
+    def _measure_by(self, own_rule: OwnRule, update: int, rate: float, settings: Settings) -> None:
+        """Find the built-in changes, and let a researcher's rule replace them."""
+        backend, layer, view = self.backend, self.layer, DenseView(self.backend, self.layer)
+        batches = self.data, self.data_hidden.probability, self.fantasy.state, self.fantasy_hidden.probability
+        v, h, fantasy_v, fantasy_h = (backend.unpack(batch, self.count).reshape(self.count, -1) for batch in batches)
+        given = Update(update, rate, v, h, fantasy_v, fantasy_h, view.matrices, layer.arrays(), self.rule.changes)
+        running_mean = backend.download(layer.hidden.mean)
+        self._measure(settings)
+        try:
+            view.write(own_rule(given), self.rule.changes)
+        except BaseException:  # the update is dropped, and must leave no trace
+            backend.copy(backend.upload(running_mean), layer.hidden.mean)
+            raise

@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 
 from lrbm.engine.kernels import host_backend
 
-from ..._run import load
+from ..._starting import load
 from ..options import Report, add_json, add_run, output_path
 
 

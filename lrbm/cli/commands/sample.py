@@ -7,7 +7,7 @@ import numpy as np
 from lrbm.engine.figures.contact_sheet import contact_sheet
 from lrbm.engine.io.archive import replacing
 
-from ..._run import load
+from ..._starting import load
 from ..options import Report, add_backend, add_json, add_run, output_path
 
 

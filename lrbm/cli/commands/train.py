@@ -16,7 +16,8 @@ from lrbm.engine.training.presets import DEFAULT_PRESET, PRESETS, settings_for
 from lrbm.engine.training.settings import DECLARED
 
 from ..._checks import whole_number
-from ..._run import Run, load, start
+from ..._run import Run
+from ..._starting import load, start
 from ..checkpoints import Checkpoints, checkpoints_of
 from ..data_flags import add_data_flags, given_data, given_data_flags
 from ..options import Report, add_backend, add_json, add_settings, command_line, given_settings, output_path
