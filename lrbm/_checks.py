@@ -33,6 +33,13 @@ def whole_number(name: str, value: object, low: int, high: int) -> int:
     return int(value)
 
 
+def number(name: str, value: object, low: float, high: float) -> float:
+    """The argument `name` as a float from `low` to `high`."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not low <= float(value) <= high:
+        raise LabError(f"{name} must be a number from {low:,} to {high:,}, not {value!r}.")
+    return float(value)
+
+
 def unit_values(name: str, values: object) -> np.ndarray:
     """An array of numbers from 0 to 1, as float32."""
     try:

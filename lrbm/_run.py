@@ -12,12 +12,14 @@ from lrbm.engine.io.data.collection import data_of
 from lrbm.engine.io.runs import dense_arrays, save_run
 from lrbm.engine.model import energy, projection
 from lrbm.engine.model.layer_spec import padding
+from lrbm.engine.sampling.draws import STEPS
 from lrbm.engine.sampling.fantasies import fantasies
 from lrbm.engine.sampling.inference import Inference, infer_hidden
 from lrbm.engine.training.curves import CurvePoint
 from lrbm.engine.training.own_rule import OwnRule
 from lrbm.engine.training.run import TrainingRun
 
+from . import _draws
 from ._checks import PathLike, check_functions, file_path, unit_values, whole_number
 from ._progress import with_progress
 from ._warnings import warn_of_ignored_settings
@@ -130,6 +132,8 @@ class Run:
     def sample(self, count: int = 16, *, seed: int = 0, progress: bool = False) -> np.ndarray:
         """Fantasies (count, H, W): pixel probabilities after 300 sampled steps from noise and 100 on probabilities.
 
+        They show the model's modes, and do not follow p(v). For statistics, use `draw`.
+
         Args:
             count (int): how many.
             seed (int): the same seed gives the same fantasies.
@@ -140,6 +144,57 @@ class Run:
         job = fantasies(engine.backend, engine.layers, self._inference, count, whole_number("seed", seed, 0, 2**32 - 1))
         return with_progress(job, "Sampling", progress)
 
+    def draw(
+        self,
+        count: int = 16,
+        *,
+        seed: int = 0,
+        steps: int = STEPS,
+        start: str | np.ndarray = "noise",
+        temperature: float = 1.0,
+        sampler: Any = "gibbs",
+        known: np.ndarray | None = None,
+        rungs: int | None = None,
+        hottest: float | None = None,
+        check: bool = True,
+        progress: bool = False,
+    ) -> np.ndarray:
+        """States (count, H, W) that follow p(v): the ends of `count` independent chains.
+
+        Args:
+            count (int): how many.
+            seed (int): the same seed gives the same draws.
+            steps (int): the steps that each chain takes.
+            start: "noise", "data", "training" for training's chains, or images (N, H, W), repeated as needed.
+            temperature (float): the energy is divided by it.
+            sampler: "gibbs" or "tempering".
+            known: boolean array (H, W) or (N, H, W), true where the images of `start` are clamped.
+            rungs (int), hottest (float): tempering's ladder. Unless given: the run's settings.
+            check (bool): run 128 more chains, and warn if those from noise and those from data still disagree.
+            progress (bool): show a bar on standard error.
+        """
+        method = _draws.method_of(self._engine.settings, steps, temperature, sampler, rungs=rungs, hottest=hottest)
+        return _draws.draw(self, count, seed, method, start, known, check, progress)[:, 0]
+
+    def mixing(
+        self,
+        *,
+        seed: int = 0,
+        steps: int = STEPS,
+        temperature: float = 1.0,
+        sampler: Any = "gibbs",
+        rungs: int | None = None,
+        hottest: float | None = None,
+        progress: bool = False,
+    ) -> dict[str, Any]:
+        """How well 64 chains from noise and 64 from data mix. The arguments are those of `draw`.
+
+        Returns `autocorrelation_time`, `r_hat` and `traces`, each for "energy", "visible" and "hidden";
+        `disagreement`, which is None or what the two starts still differ in; and tempering's `swap_rates`.
+        """
+        method = _draws.method_of(self._engine.settings, steps, temperature, sampler, rungs=rungs, hottest=hottest)
+        return _draws.diagnostics(self, seed, method, progress)
+
     def repair(self, images: np.ndarray, known: np.ndarray, *, seed: int = 0) -> np.ndarray:
         """The images (N, H, W) with their unknown pixels filled in. The known ones stay clamped.
 
@@ -148,11 +203,7 @@ class Run:
             known: boolean array (H, W) or (N, H, W), false where a pixel is to be filled in.
             seed (int): the same seed gives the same result.
         """
-        grids = self._grids(images)
-        try:
-            held = self._grids(np.broadcast_to(np.asarray(known, bool), np.shape(images)), margin=1)
-        except ValueError as error:
-            raise LabError(f"known has shape {np.shape(known)}, but the images have {np.shape(images)}.") from error
+        grids, held = self._grids(images), self._held(images, known)
         engine, seed = self._engine, whole_number("seed", seed, 0, 2**32 - 1)
         job = fantasies(engine.backend, engine.layers[:1], self._inference, len(grids), seed, (grids, held))
         return with_progress(job, "Repairing", False)
@@ -206,6 +257,12 @@ class Run:
     @property
     def _inference(self) -> Inference:
         return Inference.of(self._engine.settings)
+
+    def _held(self, images: np.ndarray, known: np.ndarray) -> np.ndarray:
+        try:
+            return self._grids(np.broadcast_to(np.asarray(known, bool), np.shape(images)), margin=1)
+        except ValueError as error:
+            raise LabError(f"known has shape {np.shape(known)}, but the images have {np.shape(images)}.") from error
 
     def _grids(self, images: np.ndarray, margin: float = 0) -> np.ndarray:
         array, bare = unit_values("images", images), self._engine.data.shape

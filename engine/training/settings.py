@@ -136,6 +136,25 @@ class Settings:
         live=True,
         objects=["pcd", "cd"],
     )
+    rungs: int = _setting(
+        Integer,
+        10,
+        "Rungs",
+        "Tempering keeps a copy of each chain at this many temperatures.",
+        live=True,
+        bounds=(2, 256),
+        softbounds=(2, 32),
+    )
+    hottest: float = _setting(
+        Number,
+        2.0,
+        "Hottest rung",
+        "Tempering's highest temperature. Lower it, or add rungs, if swaps are rare.",
+        live=True,
+        bounds=(1, 100),
+        softbounds=(1, 10),
+        step=0.1,
+    )
     gibbs_steps: int = _setting(
         Integer,
         1,

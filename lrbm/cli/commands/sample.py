@@ -1,14 +1,21 @@
-"""Draw fantasies from a run, as a picture or as an array of shape (N, H, W) in [0, 1]."""
+"""Make fantasies of a run, or with --draw states that follow p(v), as a picture or an array of shape (N, H, W)."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
 
 import numpy as np
 
+from lrbm.engine.errors import LabError
 from lrbm.engine.figures.contact_sheet import contact_sheet
 from lrbm.engine.io.archive import replacing
+from lrbm.engine.sampling.draws import STEPS
+from lrbm.engine.training.settings import DECLARED
 
+from ..._draws import SAMPLERS, STARTS
 from ..._starting import load
-from ..options import Report, add_backend, add_json, add_run, output_path
+from ..options import Report, add_backend, add_declared, add_json, add_run, output_path
+
+_LADDER = {name: DECLARED[name] for name in ("rungs", "hottest")}
+_OF_DRAWS = ("steps", "temperature", "start", "sampler", *_LADDER, "check")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -16,17 +23,32 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--out", required=True, metavar="F.png|F.npy")
     parser.add_argument("--count", type=int, default=64, metavar="N", help="default: 64")
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
+    group = parser.add_argument_group("draws, which unlike fantasies are fit for statistics", argument_default=SUPPRESS)
+    group.add_argument("--draw", action="store_true", default=False, help="give states that follow p(v)")
+    group.add_argument("--steps", type=int, metavar="N", help=f"of each chain (default: {STEPS})")
+    group.add_argument("--temperature", type=float, metavar="T", help="the energy is divided by it (default: 1)")
+    group.add_argument("--start", choices=STARTS, help="where the chains begin (default: noise)")
+    group.add_argument("--sampler", choices=SAMPLERS, help="default: gibbs")
+    add_declared(group, _LADDER)
+    group.add_argument("--check", action=BooleanOptionalAction, help="warn if chains from noise and from data disagree")
     add_backend(parser)
     add_json(parser)
 
 
 def run(options: Namespace) -> Report:
     out = output_path(options.out, ".png", ".npy", run=options.run)
+    given = {name: value for name, value in vars(options).items() if name in _OF_DRAWS}
+    if given and not options.draw:
+        raise LabError(f"--{next(iter(given))} needs --draw: fantasies always follow the paper's recipe.")
     saved = load(options.run, backend=options.backend, threads=options.threads)
-    images = saved.sample(options.count, seed=options.seed, progress=True)
+    if options.draw:
+        images = saved.draw(options.count, seed=options.seed, progress=True, **given)
+    else:
+        images = saved.sample(options.count, seed=options.seed, progress=True)
     with replacing(out) as file:
         if out.suffix.lower() == ".npy":
             np.save(file, images)
         else:
             contact_sheet(images).save(file, "PNG")
-    return Report(f"Wrote {len(images):,} fantasies to {out}.", {"out": str(out), "shape": images.shape})
+    kind = "draws" if options.draw else "fantasies"
+    return Report(f"Wrote {len(images):,} {kind} to {out}.", {"out": str(out), "shape": images.shape})

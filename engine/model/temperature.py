@@ -1,0 +1,19 @@
+"""A layer at another temperature."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from .layer import Layer, Side
+
+
+def at_temperature(layer: Layer, temperature: float) -> Layer:
+    """The layer whose energy is E / T. Its arrays are NumPy's."""
+    if temperature == 1:
+        return layer
+    beta = np.float32(1 / temperature)
+
+    def scaled(side: Side) -> Side:
+        return replace(side, bias=beta * side.bias, laterals=beta * side.laterals if side.neighbours else None)
+
+    return replace(layer, weights=beta * layer.weights, visible=scaled(layer.visible), hidden=scaled(layer.hidden))

@@ -1,0 +1,84 @@
+"""Draws agree with enumeration, on tiny models of every kind."""
+
+from functools import partial
+
+import numpy as np
+import pytest
+from enumeration import Exact, random_layers, state_numbers
+from tiny_runs import CPU, assert_drawn_from
+
+from lrbm.engine.jobs import complete
+from lrbm.engine.sampling.draws import Method, Start, draws
+from lrbm.engine.sampling.fantasies import fantasies
+from lrbm.engine.sampling.inference import Inference
+from lrbm.engine.sampling.tempering import TemperedWalk, inverse_temperatures
+from lrbm.engine.sampling.walks import GibbsWalk
+
+COUNT = 8192
+LOCAL = {"maps": 1, "stride": 1, "radius": 2}
+MODELS = {
+    "rbm": {"model": "rbm", "hidden": 4},
+    "lrbm": {"model": "lrbm", **LOCAL},
+    "lsrbm": {"lateral_radius": 2, **LOCAL},
+    "srbm": {"model": "srbm", "lateral_radius": 2, **LOCAL},
+    "crbm": {"model": "crbm", **LOCAL},
+}
+STACKS = {name: changes | {"above": "4"} for name, changes in MODELS.items() if name not in ("lrbm", "crbm")} | {
+    "crbm": MODELS["crbm"] | {"above": "1r2"},
+    "three layers": MODELS["lrbm"] | {"above": "1r2,4"},
+}
+WALKS = {"gibbs": GibbsWalk, "tempering": partial(TemperedWalk, betas=inverse_temperatures(4, 5))}
+
+
+def p_of_v(layers, temperature=1):
+    """From the definition: the top layer's p(v), passed down through each p(v | h), with every energy over T."""
+    p = None
+    for layer in reversed(layers):
+        exact = Exact(layer)
+        joint = exact.joint ** (1 / temperature)
+        if p is None:
+            p = joint.sum(axis=1) / joint.sum()
+            continue
+        blocks = exact.h.reshape(-1, *layer.hidden.grid)
+        for axis in (2, 3):
+            blocks = np.add.reduceat(blocks, range(0, blocks.shape[axis], layer.hidden.pool), axis=axis)
+        above = state_numbers(blocks)
+        p = joint / joint.sum(axis=0) @ (p[above] / np.bincount(above)[above])
+    return exact.v, p
+
+
+def drawn(layers, walk="gibbs", temperature=1, start=Start()):  # noqa: B008 (it is immutable)
+    return complete(draws(CPU, layers, Method(50, temperature, WALKS[walk]), start, COUNT, 0))
+
+
+@pytest.mark.parametrize("walk", WALKS)
+@pytest.mark.parametrize(("model", "temperature"), [*((name, 1) for name in MODELS), ("lsrbm", 2.5), ("srbm", 0.7)])
+def test_draws_follow_p_of_v(model, temperature, walk):
+    layers = random_layers((2, 3), **MODELS[model])
+    assert_drawn_from(drawn(layers, walk, temperature), *p_of_v(layers, temperature))
+
+
+@pytest.mark.parametrize("walk", WALKS)
+@pytest.mark.parametrize(("stack", "temperature"), [*((name, 1) for name in STACKS), ("srbm", 2)])
+def test_draws_of_a_stack_follow_p_of_v(stack, temperature, walk):
+    layers = random_layers((2, 3), **STACKS[stack])
+    assert_drawn_from(drawn(layers, walk, temperature), *p_of_v(layers, temperature))
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_fantasies_fail_that_test_even_when_their_pixels_are_sampled(model):
+    layers = random_layers((2, 3), **MODELS[model])
+    probabilities = complete(fantasies(CPU, layers, Inference(), 64, 0))
+    pixels = np.random.default_rng(0).random((COUNT, 2, 3)) < np.resize(probabilities, (COUNT, 2, 3))
+    with pytest.raises(AssertionError):
+        assert_drawn_from(pixels, *p_of_v(layers))
+
+
+@pytest.mark.parametrize("walk", WALKS)
+@pytest.mark.parametrize("model", ["lsrbm", "srbm", "crbm"])
+def test_clamped_draws_follow_the_conditional(model, walk):
+    layers = random_layers((2, 3), **MODELS[model])
+    held, grey = np.array([[[[1, 0, 0], [0, 1, 0]]]], bool), np.array([[[[0.8, 1, 1], [1, 0.3, 1]]]], np.float32)
+    found, (states, p) = drawn(layers, walk, start=Start(None, held, grey)), p_of_v(layers)
+    allowed = (states[:, 0] == 1) & (states[:, 4] == 0)
+    assert_drawn_from(found, states[allowed], p[allowed] / p[allowed].sum())
