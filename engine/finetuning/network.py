@@ -50,7 +50,7 @@ class Architecture:
     """All that decides a network's shape: the first `depth` layers of a run, and what is put on top."""
 
     settings: Settings
-    image_shape: tuple[int, int]  # without padding
+    image_shape: tuple[int, ...]  # without padding
     depth: int
     classes: tuple[str, ...] | None  # None for an autoencoder
 

@@ -20,7 +20,7 @@ _NAMES = re.compile(r"(?P<matrix>[WLI](_\d+)?)|(visible|hidden)_bias(_\d+)?|pool
 _LARGEST_VALUE = 1e6
 
 
-def dense_layers(arrays: Mapping[str, Any], image_shape: tuple[int, int]) -> tuple[Layer, ...]:
+def dense_layers(arrays: Mapping[str, Any], image_shape: tuple[int, ...]) -> tuple[Layer, ...]:
     """The layers that `arrays` describe, on images of that shape with the margin that the weights call for."""
     arrays = _by_our_names(arrays)
     if "pool" in arrays:
@@ -49,7 +49,7 @@ def _by_our_names(arrays: Mapping[str, Any]) -> dict[str, Any]:
     return found
 
 
-def _layer(arrays: Mapping[str, Any], suffix: str, below: Grid | tuple[int, int]) -> Layer:
+def _layer(arrays: Mapping[str, Any], suffix: str, below: Grid | tuple[int, ...]) -> Layer:
     if missing := [name + suffix for name in _REQUIRED if name + suffix not in arrays]:
         found = ", ".join(arrays)[:120] or "nothing"
         raise LabError(f"it lacks {' and '.join(missing)}. Dense weights need {', '.join(_REQUIRED)}; it has {found}.")
@@ -83,7 +83,7 @@ def _numbers(arrays: Mapping[str, Any], name: str) -> np.ndarray:
     return values.astype(np.float32)
 
 
-def _image_grid(pixels: int, units: int, shape: tuple[int, int]) -> Grid:
+def _image_grid(pixels: int, units: int, shape: tuple[int, ...]) -> Grid:
     def padded_to(size: int) -> Grid | None:
         pad = 0
         while (grid := Grid(1, shape[0] + 2 * pad, shape[1] + 2 * pad)).size < size:
