@@ -23,13 +23,17 @@ def load_data(
     max_value: float | None = None,
     label_column: str | None = None,
     split_seed: int | None = None,
+    colour: bool = False,
+    patches: int | None = None,
+    whiten: bool = False,
     progress: bool = False,
 ) -> Data:
     """Read images, as a `Data`. Each guess about them, and whatever looks amiss, is a warning.
 
     Args:
         source: a built-in name; the path of a folder or zip of pictures, or of a `.npy`, `.npz`, `.mat`, IDX,
-            CSV or ARFF file; a `Data`; or an array (N, H, W) or (N, H·W).
+            CSV or ARFF file; a `Data`; or an array (N, H, W) or (N, H·W). For `patches` also one picture, or a
+            list of them in any sizes.
         labels: N numbers or names, which replace any that were read.
         shape ((int, int) or "HxW"): of an image as it is stored, which also says which axes hold it; "3xHxW" or
             "HxWx3" for flat rows in colour. Unless given: square.
@@ -40,6 +44,10 @@ def load_data(
         label_column (str): of flat rows: "first", "last", "none", a heading, or for one-hot columns "last:10".
         split_seed (int): chooses the tenth that is held out where there is no test part. Unless given: 0, or as
             before for a `Data`.
+        colour (bool): keep the colours, as (N, H, W, 3). Otherwise images turn grey.
+        patches (int): cut squares of this side from the pictures, which may then be of any and mixed sizes.
+        whiten (bool): have the model see the images whitened, which needs `visible="gaussian"`. All images that
+            go in or come out stay in [0, 1].
         progress (bool): show a bar on standard error.
 
     Example:
@@ -47,7 +55,9 @@ def load_data(
         >>> data.train.shape, data.test.shape
         ((18, 4, 5), (2, 4, 5))
     """
-    options = ReadOptions.checked(shape, resize, invert, max_value, label_column, split_seed, transpose)
+    options = ReadOptions.checked(
+        shape, resize, invert, max_value, label_column, split_seed, transpose, colour, patches, whiten
+    )
     data = with_progress(read_data(source, options, labels), "Reading", progress)
     if isinstance(source, Data):
         notes = [note for note in data.notes if note not in source.notes]

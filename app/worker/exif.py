@@ -45,5 +45,5 @@ def _orientation(exif: bytes) -> int:
 
 
 def upright(plane: np.ndarray, orientation: int) -> np.ndarray:
-    plane = plane.T if orientation > 4 else plane
+    plane = plane.swapaxes(0, 1) if orientation > 4 else plane
     return plane[:: -1 if orientation in (3, 4, 7, 8) else 1, :: -1 if orientation in (2, 3, 6, 7) else 1]

@@ -14,7 +14,15 @@ from pyodide.ffi import JsException, to_js
 from lrbm.engine.errors import LabError
 from lrbm.engine.io.data.entries import FileEntry, Unreadable
 from lrbm.engine.io.data.options import Limits, ReadOptions, Size
-from lrbm.engine.io.data.picture_files import DRAFT_MARGIN, Pages, Planes, check_file, check_size, in_grey, no_picture
+from lrbm.engine.io.data.picture_files import (
+    DRAFT_MARGIN,
+    Pages,
+    Planes,
+    check_file,
+    check_size,
+    from_bands,
+    no_picture,
+)
 
 from .exif import PNG, upright, without_orientation
 
@@ -34,7 +42,7 @@ def decode_in_browser(
         try:
             file, orientation, size = _checked(entry, options, limits)
             started = decoding.new(to_js(file), _shrinking(file, size, options))
-            ahead.append((_pages(entry, started, orientation), pixels := math.prod(size)))
+            ahead.append((_pages(entry, started, orientation, options.colour), pixels := math.prod(size)))
             pixels_ahead += pixels
         except LabError as error:
             ahead.append((_refusal(error), 0))
@@ -88,7 +96,7 @@ def _refusal(error: LabError) -> Pages:
     raise error.with_traceback(None)
 
 
-def _pages(entry: FileEntry, decoding: Any, orientation: int) -> Pages:
+def _pages(entry: FileEntry, decoding: Any, orientation: int, colour: bool) -> Pages:
     def rows(start: int, stop: int) -> np.ndarray:
         return np.frombuffer(decoding.rows(start, stop).to_bytes(), np.uint8).reshape(stop - start, -1, 4)
 
@@ -97,7 +105,7 @@ def _pages(entry: FileEntry, decoding: Any, orientation: int) -> Pages:
     if not decoding.height:
         raise Unreadable(entry.name, "it is damaged, or of a kind that this browser cannot decode")
     try:
-        values, alpha = yield from in_grey((decoding.height, decoding.width), rows)
+        values, alpha = yield from from_bands((decoding.height, decoding.width), rows, colour)
     except JsException as error:
         raise Unreadable(entry.name, f"it is too large for this browser, so shrink it, {_INSTALLED_LAB}") from error
     finally:

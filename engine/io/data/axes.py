@@ -7,7 +7,7 @@ import numpy as np
 from ...errors import LabError
 from .dataset import LARGEST_SIDE
 from .labels import is_one_hot
-from .options import Shape, without_colours
+from .options import ReadOptions, Shape, without_colours
 
 _FEWEST_PIXELS = 16  # of an image that a note would suggest
 
@@ -54,6 +54,16 @@ def is_like_one_image(array: np.ndarray) -> bool:
         return False
     height, width = array.shape
     return max(height, width) <= 2 * min(height, width) and (width <= LARGEST_SIDE or not row_shape(width, None))
+
+
+def is_one_photograph(array: np.ndarray, options: ReadOptions) -> bool:
+    """Whether an array is a single picture, which only the options for photographs lead one to expect."""
+    if options.shape or options.label_column:
+        return False
+    if array.ndim == 3:
+        return bool(options.colour or options.patches) and array.shape[2] in (3, 4) and min(array.shape[:2]) > 4
+    is_flat = array.ndim == 2 and row_shape(array.shape[1], None) and not is_like_one_image(array)
+    return array.ndim == 2 and bool(options.patches) and not is_flat
 
 
 def as_images(array: np.ndarray, name: str, shape: Shape | None) -> np.ndarray:

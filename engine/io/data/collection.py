@@ -3,15 +3,16 @@
 import math
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
+from ...errors import LabError
 from ...sampling.randomness import key, uniforms
 from .dataset import Dataset, in_unit_range
 
-_TEST_SHARE = 0.1
+TEST_SHARE = 0.1
 _MOST_TEST_IMAGES = 10_000
 NO_LABEL = -1
 
@@ -32,6 +33,9 @@ class Data:
     notes: tuple[str, ...] = ()
     _built_in: Dataset | None = field(default=None, kw_only=True)
     _split_is_drawn: bool = field(default=False, kw_only=True)  # the images came without a test part
+    _pictures: np.ndarray | None = field(default=None, kw_only=True)  # for patches, the picture that each is from
+    _picture_count: int = field(default=0, kw_only=True)
+    _is_whitened: bool = field(default=False, kw_only=True)
 
     def __len__(self) -> int:
         return len(self._pixels)
@@ -40,13 +44,13 @@ class Data:
         return f"<Data: {self.name}, shape {self._pixels.shape}, classes: {len(self.classes):,}>"
 
     @property
-    def shape(self) -> tuple[int, int]:
-        """Height and width."""
-        return self._pixels.shape[1], self._pixels.shape[2]
+    def shape(self) -> tuple[int, ...]:
+        """Height and width, and in colour 3."""
+        return self._pixels.shape[1:]
 
     @property
     def images(self) -> np.ndarray:
-        """All of them, in the order of their files: (N, H, W), float32 in [0, 1]."""
+        """All of them, in the order of their files: (N, H, W) or in colour (N, H, W, 3), float32 in [0, 1]."""
         return in_unit_range(self._pixels)
 
     @property
@@ -59,17 +63,35 @@ class Data:
         """The test part, as `images`."""
         return in_unit_range(self._pixels[self.is_test])
 
+    def prepared(self, images: np.ndarray) -> np.ndarray:
+        """`images`, in [0, 1] and of its own `shape`, as a model sees them: whitened, if that was asked for."""
+        array = np.asarray(images)
+        if array.shape[1:] != self.shape or array.dtype.kind not in "buif":
+            raise LabError(
+                f"images must be numbers of shape (N, {', '.join(map(str, self.shape))}), not {array.shape}."
+            )
+        return self._dataset.prepared(in_unit_range(array).astype(np.float32))
+
+    @property
+    def _is_photographic(self) -> bool:
+        """As `Dataset.is_photographic`, without making one."""
+        return self._pictures is not None or len(self.shape) == 3 or self._is_whitened
+
     @cached_property
     def _dataset(self) -> Dataset:
         if self._built_in:
             return self._built_in
+        dataset = replace(self._in_parts(), are_patches=True) if self._pictures is not None else self._in_parts()
+        return dataset.whitened() if self._is_whitened else dataset
+
+    def _in_parts(self) -> Dataset:
         test = np.flatnonzero(self.is_test)
         train = test if self.is_test.all() else np.flatnonzero(~self.is_test)
         if self.labels is None:
             return Dataset(self.name, self._pixels[train], self._pixels[test])
         if np.count_nonzero(np.diff(self.labels[train])) < len(self.classes):
             # One class after another. Pages and measures that take the first so many must see them all.
-            train = train[_shuffled(len(train), 0)]
+            train = train[shuffled(len(train), 0)]
         labels = [None if NO_LABEL in self.labels[part] else self.labels[part] for part in (train, test)]
         if labels[0] is not None and labels[1] is not None and not np.isin(labels[1], labels[0]).any():
             labels[1] = None  # a test error of 100% would say nothing of the classifier
@@ -82,14 +104,18 @@ def dataset_of(data: Data) -> Dataset:
 
 def data_of(dataset: Dataset) -> Data:
     """A data set's training part, then its test part."""
-    parts = ("test",) if dataset.train is dataset.test else ("train", "test")
-    pixels, labels = ([getattr(dataset, part + what) for part in parts] for what in ("", "_labels"))
+    plain = dataset.pixels
+    parts = ("test",) if plain.train is plain.test else ("train", "test")
+    pixels, labels = ([getattr(plain, part + what) for part in parts] for what in ("", "_labels"))
     is_test = np.repeat([part == "test" for part in parts], [len(part) for part in pixels])
     joined = None if any(part is None for part in labels) else np.concatenate(labels)
-    return Data(dataset.name, np.concatenate(pixels), joined, dataset.classes, is_test, _built_in=dataset)
+    data = Data(dataset.name, np.concatenate(pixels), joined, dataset.classes, is_test, _built_in=dataset)
+    # Which picture a patch is from is forgotten, so each counts as its own.
+    pictures = np.arange(len(data)) if dataset.are_patches else None
+    return replace(data, _pictures=pictures, _picture_count=len(data), _is_whitened=dataset.whitening is not None)
 
 
-def _shuffled(count: int, seed: int) -> np.ndarray:
+def shuffled(count: int, seed: int) -> np.ndarray:
     # NumPy's generators may change between versions, and a split must not.
     return np.argsort(uniforms(key(seed, count), (1, count))[0], kind="stable")
 
@@ -97,7 +123,7 @@ def _shuffled(count: int, seed: int) -> np.ndarray:
 def split(count: int, seed: int) -> np.ndarray:
     """Which images are held out: a tenth, and at least one."""
     is_test = np.zeros(count, bool)
-    is_test[_shuffled(count, seed)[: min(math.ceil(count * _TEST_SHARE), _MOST_TEST_IMAGES)]] = True
+    is_test[shuffled(count, seed)[: min(math.ceil(count * TEST_SHARE), _MOST_TEST_IMAGES)]] = True
     return is_test
 
 

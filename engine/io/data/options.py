@@ -66,6 +66,9 @@ class ReadOptions:
     label_column: str | None = None  # first, last, none, a name in the header, or for one-hot columns last:10
     split_seed: int | None = None
     transpose: bool = False  # swap each image's rows and columns, before it is resized
+    colour: bool = False
+    patches: int | None = None  # their side
+    whiten: bool = False
 
     @classmethod
     def checked(
@@ -77,9 +80,12 @@ class ReadOptions:
         label_column: Any = None,
         split_seed: Any = None,
         transpose: Any = False,
+        colour: Any = False,
+        patches: Any = None,
+        whiten: Any = False,
     ) -> "ReadOptions":
         """From values as a person gives them, perhaps as text."""
-        for name, switch in (("invert", invert), ("transpose", transpose)):
+        for name, switch in (("invert", invert), ("transpose", transpose), ("colour", colour), ("whiten", whiten)):
             if switch not in (True, False):
                 raise LabError(f"{name} must be on or off, not {switch!r}.")
         if label_column is not None and not isinstance(label_column, str):
@@ -94,6 +100,9 @@ class ReadOptions:
             (label_column or "").strip() or None,
             None if split_seed is None else int(split_seed),
             bool(transpose),
+            bool(colour),
+            _patch_side(patches),
+            bool(whiten),
         )
 
 
@@ -125,6 +134,15 @@ def _size(name: str, value: Any, largest: int) -> Size | None:
     if not 1 <= min(size) <= max(size) <= largest:
         raise LabError(f"{name} must be height x width, such as 32x24, each from 1 to {largest:,}, not {value!r}.")
     return size
+
+
+def _patch_side(value: Any) -> int | None:
+    if value is None or (isinstance(value, str) and not value.strip()):
+        return None
+    match = re.fullmatch(r"([0-9]{1,6})(?:\s*[x×*]\s*\1)?", str(value).strip(), re.IGNORECASE)
+    if not match or not 2 <= int(match[1]) <= LARGEST_SIDE:
+        raise LabError(f"patches must be the side of a square, such as 12, from 2 to {LARGEST_SIDE}, not {value!r}.")
+    return int(match[1])
 
 
 def _max_value(value: Any) -> float | None:

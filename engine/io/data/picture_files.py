@@ -10,7 +10,7 @@ from ...errors import LabError
 from .collection import in_unit_range
 from .entries import FileEntry, Unreadable, blaming
 from .options import MB, Limits, ReadOptions, Size
-from .pixels import Greys, check_side, dimness, full_value, resized, stored, stored_type
+from .pixels import Shades, check_side, dimness, full_value, in_colour, sized, stored, stored_type
 
 SUFFIXES = {
     "png",
@@ -43,7 +43,7 @@ _DIM = 0.25
 class Planes(NamedTuple):
     """One picture as decoded and upright, in the numbers of its file."""
 
-    values: np.ndarray  # the brightness on black
+    values: np.ndarray  # on black: the brightness, or where colour is asked for perhaps (height, width, 3)
     alpha: np.ndarray | None = None
 
 
@@ -58,9 +58,10 @@ class Picture:
     """One picture, on a scale of its own until the whole set says which number is fully on."""
 
     name: str
-    greys: Greys
-    scale: float  # the number in the file that is fully on in `greys`
+    shades: Shades
+    scale: float  # the number in the file that is fully on in `shades`
     extremes: np.ndarray  # the lowest and the highest number in the file, in its type
+    size: Size  # as decoded
 
 
 def check_file(entry: FileEntry) -> None:
@@ -76,7 +77,7 @@ def check_size(entry: FileEntry, size: Size, options: ReadOptions, limits: Limit
     if size[0] * size[1] > limits.picture:
         raise too_large(entry, limits)
     limits.reserve(4 * size[0] * size[1])
-    if not options.resize:
+    if not options.resize and not options.patches:
         check_side(size, entry.name)
 
 
@@ -88,19 +89,25 @@ def no_picture(entry: FileEntry) -> Unreadable:
     return Unreadable(entry.name, "it is damaged, or not a picture")
 
 
-def in_grey(size: Size, rows: Callable[[int, int], np.ndarray]) -> Generator[None, None, Planes]:
+def from_bands(size: Size, rows: Callable[[int, int], np.ndarray], colour: bool) -> Generator[None, None, Planes]:
     """The picture of which `rows(start, stop)` gives a band, as RGBA bytes of shape (rows, width, 4)."""
-    values, alpha, step = np.empty(size, np.uint8), None, max(1, _PIXELS_AT_A_TIME // size[1])
+    values, alpha = np.empty((*size, 3) if colour else size, np.uint8), None
+    step = max(1, _PIXELS_AT_A_TIME // size[1])
     for start in range(0, size[0], step):
         band = rows(start, min(start + step, size[0]))
-        red, green, blue = (band[..., colour] * np.uint32(weight) for colour, weight in enumerate(_LUMA))
-        grey, opacity = (red + green + blue + 2**15) >> 16, band[..., 3]
+        levels, opacity = band[..., :3] if colour else _brightness(band), band[..., 3]
         if opacity.min() < 255:
             alpha = np.full(size, 255, np.uint8) if alpha is None else alpha
-            alpha[start : start + step], grey = opacity, (grey * opacity + 127) // 255
-        values[start : start + step] = grey
+            alpha[start : start + step] = opacity
+            levels = (levels * (band[..., 3:] if colour else opacity).astype(np.uint32) + 127) // 255
+        values[start : start + step] = levels
         yield
     return Planes(values, alpha)
+
+
+def _brightness(band: np.ndarray) -> np.ndarray:
+    red, green, blue = (band[..., colour] * np.uint32(weight) for colour, weight in enumerate(_LUMA))
+    return (red + green + blue + 2**15) >> 16
 
 
 def read_pictures(entry: FileEntry, pages: Pages, options: ReadOptions) -> Iterator[Picture | None]:
@@ -121,10 +128,11 @@ def _picture(values: np.ndarray, alpha: np.ndarray | None, name: str, options: R
         scale, kind = options.max_value or max(float(extremes[1]), 1), np.float32
     if not np.isfinite(extremes).all():
         raise LabError(f"{name} holds values that are not finite (NaN or infinity).")
-    on_black, clear = stored(resized(values, options.resize) / np.float32(scale), kind)[None], None
+    planes = [stored(sized(values[None], options) / np.float32(scale), kind)]
     if alpha is not None:
-        clear = stored(1 - resized(alpha, options.resize) / np.float32(255), kind)[None]
-    return Picture(name, Greys(on_black, clear), scale, extremes)
+        planes.append(stored(1 - sized(alpha[None], options) / np.float32(255), kind))
+    shades = Shades(*(map(in_colour, planes) if options.colour else planes))
+    return Picture(name, shades, scale, extremes, (values.shape[0], values.shape[1]))
 
 
 def in_one_range(pictures: list[Picture], max_value: float | None) -> list[str]:
@@ -138,6 +146,6 @@ def in_one_range(pictures: list[Picture], max_value: float | None) -> list[str]:
         notes += dimness(full, top, max_value, _DIM)
         for picture in alike:
             if picture.scale != full:
-                pixels = picture.greys.on_black
+                pixels = picture.shades.on_black
                 pixels[...] = stored(in_unit_range(pixels) * np.float32(picture.scale / full), pixels.dtype.type)
     return notes

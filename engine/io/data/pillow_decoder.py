@@ -8,7 +8,7 @@ import numpy as np
 
 from .entries import FileEntry
 from .options import Limits, ReadOptions
-from .picture_files import DRAFT_MARGIN, Pages, Planes, check_file, check_size, in_grey, no_picture, too_large
+from .picture_files import DRAFT_MARGIN, Pages, Planes, check_file, check_size, from_bands, no_picture, too_large
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -38,7 +38,7 @@ def _pages(entry: FileEntry, options: ReadOptions, limits: Limits) -> Pages:
                 if options.resize:
                     picture.draft(None, (DRAFT_MARGIN * max(options.resize),) * 2)
                 check_size(entry, (picture.height, picture.width), options, limits)
-                yield (yield from _planes(ImageOps.exif_transpose(picture), _stored_black(picture)))
+                yield (yield from _planes(ImageOps.exif_transpose(picture), _stored_black(picture), options.colour))
         except Image.DecompressionBombError as error:
             raise too_large(entry, limits) from error
         except UnidentifiedImageError as error:
@@ -52,13 +52,13 @@ def _stored_black(picture: "Image.Image") -> int | None:
     return 2 ** tags[_BITS_TAG][0] - 1 if is_negative else None
 
 
-def _planes(picture: "Image.Image", black: int | None) -> Generator[None, None, Planes]:
+def _planes(picture: "Image.Image", black: int | None, colour: bool) -> Generator[None, None, Planes]:
     def rows(start: int, stop: int) -> np.ndarray:
         return np.asarray(picture.crop((0, start, picture.width, stop)).convert("RGBA"))
 
     if picture.mode.startswith(("I", "F")):
         # Pillow's own conversion would cut these off at 255.
         return Planes(np.asarray(picture) if black is None else black - np.asarray(picture))
-    if picture.mode in ("L", "LAB", "YCbCr") and not picture.has_transparency_data:
+    if (picture.mode == "L" or (picture.mode in ("LAB", "YCbCr") and not colour)) and not picture.has_transparency_data:
         return Planes(np.asarray(picture.getchannel(0)))  # which is the brightness
-    return (yield from in_grey((picture.height, picture.width), rows))
+    return (yield from from_bands((picture.height, picture.width), rows, colour))

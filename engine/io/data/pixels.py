@@ -1,4 +1,4 @@
-"""From numbers in any layout and range to grey images: uint8 in 0–255, or float32 in 0–1."""
+"""From numbers in any layout and range to grey or coloured images: uint8 in 0–255, or float32 in 0–1."""
 
 import math
 from dataclasses import dataclass
@@ -8,7 +8,8 @@ import numpy as np
 from ...errors import LabError
 from ...jobs import Job
 from .dataset import LARGEST_SIDE
-from .options import NeedsResize, Size
+from .options import NeedsResize, ReadOptions, Size
+from .patches import shrinking
 
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 _ROUNDING = 1e-3
@@ -19,8 +20,8 @@ _LINES_AT_A_TIME = 1024
 
 
 @dataclass(frozen=True)
-class Greys:
-    """Images of shape (count, height, width) as they look on black. A ground would add up to `clear` to them."""
+class Shades:
+    """Images (count, height, width[, 3]) as they look on black. A ground would add up to `clear`, of that shape too."""
 
     on_black: np.ndarray
     clear: np.ndarray | None = None
@@ -60,13 +61,14 @@ def dimness(full: float, highest: float, given: float | None, share: float) -> l
     return [f"The highest value is {highest:g}, read as out of {full:g}: if that is dim, give the max value."]
 
 
-def on_one_ground(blocks: list[Greys]) -> tuple[list[np.ndarray], list[str]]:
+def on_one_ground(blocks: list[Shades]) -> tuple[list[np.ndarray], list[str]]:
     """The images, and a note. All lie on white, as in a viewer, unless what is drawn is light on the whole."""
     lightness, see_through = 0.0, 0
     for block in blocks:
         if block.clear is not None:
-            chosen, white = block.clear.any(axis=(1, 2)), _white(block.on_black)
-            ink, clear = (plane.sum(axis=(1, 2), dtype=np.float64)[chosen] for plane in (block.on_black, block.clear))
+            within = tuple(range(1, block.clear.ndim))
+            chosen, white = block.clear.any(axis=within), _white(block.on_black)
+            ink, clear = (plane.sum(axis=within, dtype=np.float64)[chosen] for plane in (block.on_black, block.clear))
             # Σ alpha·(grey − ½)
             lightness += float((ink / white - (block.clear[0].size - clear / white) / 2).sum())
             see_through += len(ink)
@@ -88,8 +90,44 @@ def check_side(size: Size, name: str) -> None:
     if max(size) > LARGEST_SIDE:
         raise NeedsResize(
             f"{name} is {size[0]:,}x{size[1]:,} pixels, and the limit is {LARGEST_SIDE} a side: "
-            "resize the images, for example to 32x32."
+            "resize the images, for example to 32x32, or take patches of them."
         )
+
+
+def sized(images: np.ndarray, options: ReadOptions) -> np.ndarray:
+    """Images (count, height, width[, 3]) as the options have them: resized, or shrunk before patches are cut."""
+    if options.resize and images.ndim == 4:
+        return np.moveaxis(resized(np.moveaxis(images, 3, 1), options.resize), 1, 3)
+    if options.resize or not options.patches:
+        return resized(images, options.resize)
+    return shrunk(images, shrinking(images.shape[1:3], options.patches))
+
+
+def size_after(size: tuple[int, ...], options: ReadOptions) -> Size:
+    """The size that `sized` gives."""
+    factor = shrinking(size, options.patches) if options.patches else 1
+    return options.resize or (size[0] // factor, size[1] // factor)
+
+
+def shrunk(images: np.ndarray, factor: int) -> np.ndarray:
+    """The mean of each whole block of that side. A browser does this far faster than `resized`."""
+    if factor == 1:
+        return images
+    height, width = (length // factor * factor for length in images.shape[1:3])
+    rows = images[:, :height:factor, :width].astype(np.float32)
+    for start in range(1, factor):
+        rows += images[:, start:height:factor, :width]
+    return sum(rows[:, :, start::factor] for start in range(factor)) / np.float32(factor**2)
+
+
+def in_colour(images: np.ndarray) -> np.ndarray:
+    """Images (count, height, width[, 3]) with three colours, which for grey ones are alike."""
+    return images if images.ndim == 4 else images[..., None].repeat(3, axis=3)
+
+
+def in_grey(images: np.ndarray) -> np.ndarray:
+    """Images (count, height, width[, 3]) by their brightness."""
+    return images @ _LUMA if images.ndim == 4 else images
 
 
 def resized(images: np.ndarray, size: Size | None) -> np.ndarray:
@@ -129,17 +167,19 @@ def has_alpha(images: np.ndarray) -> bool:
     return images.shape[3] in (2, 4)
 
 
-def greyed(images: np.ndarray, full: float, size: Size | None) -> Job[Greys]:
+def shaded(images: np.ndarray, full: float, options: ReadOptions) -> Job[Shades]:
     """Images from `as_images`, in arrays of their own."""
-    kind, shape = stored_type(images, full), (len(images), *(size or images.shape[1:3]))
-    out = Greys(np.empty(shape, kind), np.empty(shape, kind) if has_alpha(images) else None)
+    kind, convert = stored_type(images, full), in_colour if options.colour else in_grey
+    shape = (len(images), *size_after(images.shape[1:3], options), *[3] * options.colour)
+    out = Shades(np.empty(shape, kind), np.empty(shape, kind) if has_alpha(images) else None)
     step = max(1, _NUMBERS_AT_A_TIME // max(images[0].size, out.on_black[0].size))
     for start in range(0, len(images), step):
         block = (images[start : start + step].astype(np.float32) / np.float32(full)).clip(0, 1)
-        grey = block[..., :3] @ _LUMA if images.shape[3] >= 3 else block[..., 0]
+        values = convert(block[..., :3] if images.shape[3] >= 3 else block[..., 0])
         if out.clear is not None:
-            grey = grey * block[..., -1]
-            out.clear[start : start + step] = stored(resized(1 - block[..., -1], size), kind)
-        out.on_black[start : start + step] = stored(resized(grey, size), kind)
+            alpha = convert(block[..., -1])
+            values = values * alpha
+            out.clear[start : start + step] = stored(sized(1 - alpha, options), kind)
+        out.on_black[start : start + step] = stored(sized(values, options), kind)
         yield start / len(images)
     return out

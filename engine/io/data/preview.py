@@ -6,6 +6,7 @@ import numpy as np
 
 from .collection import NO_LABEL, Data, in_unit_range
 from .entries import shown
+from .pixels import in_grey
 
 _CLASSES_LISTED = 12
 _IMAGES_FOR_THE_MEAN = 2000
@@ -23,16 +24,16 @@ def _sample(data: Data) -> np.ndarray:
 
 def are_photographs(data: Data) -> bool:
     """Whether the images are smooth and spread over the greys, unlike strokes on a plain ground."""
-    images = _sample(data)
+    images = in_grey(_sample(data))
     low, high = np.quantile(images, [0.25, 0.75])
-    if min(data.shape) < 16 or high - low < 0.1 or ((images > 0.05) & (images < 0.95)).mean() < 0.6:
+    if min(data.shape[:2]) < 16 or high - low < 0.1 or ((images > 0.05) & (images < 0.95)).mean() < 0.6:
         return False
     return bool(np.abs(np.diff(images)).mean() < 0.6 * images.std())
 
 
 def is_like_paper(data: Data) -> bool:
     """Whether most pixels are on, as in scans of ink on paper."""
-    return bool(_sample(data).mean() > 0.6) and not are_photographs(data)
+    return not data._is_photographic and bool(_sample(data).mean() > 0.6) and not are_photographs(data)
 
 
 def advice(data: Data) -> list[str]:
@@ -49,6 +50,8 @@ def facts(data: Data) -> dict[str, Any]:
         "name": data.name,
         "images": len(data),
         "shape": list(data.shape),
+        "patches": data._pictures is not None,
+        "whitened": data._is_whitened,
         "train": len(data) - tested or tested,
         "test": tested,
         "classes": dict(zip(data.classes, counts, strict=False)),
@@ -59,17 +62,19 @@ def facts(data: Data) -> dict[str, Any]:
 
 def describe(found: dict[str, Any]) -> list[str]:
     """`facts` as lines of text."""
-    (height, width), classes = found["shape"], found["classes"]
+    (height, width, *colours), classes = found["shape"], found["classes"]
     parts = f"{found['train']:,} to train on, {found['test']:,} to test on"
     if found["test"] == found["images"]:
         parts = "the same to train and to test on"
     listed = [f"{shown(name, 30)} ({count:,})" for name, count in list(classes.items())[:_CLASSES_LISTED]]
     if len(classes) > _CLASSES_LISTED:
         listed.append("…")
-    images = "1 image" if found["images"] == 1 else f"{found['images']:,} images"
+    noun = "patches" if found["patches"] else "images"
+    images = "1 image" if found["images"] == 1 else f"{found['images']:,} {noun}"
+    how = " in colour" * len(colours) + ", whitened" * found["whitened"]
     kinds = "1 class" if len(classes) == 1 else f"{len(classes):,} classes"
     return [
-        f"{found['name']}: {images} of {height}×{width} pixels; {parts}.",
+        f"{found['name']}: {images} of {height}×{width} pixels{how}; {parts}.",
         f"{kinds}: {', '.join(listed)}" if classes else "No labels.",
         *found["notes"],
     ]

@@ -14,17 +14,29 @@ from ...errors import LabError
 from ...jobs import Job, part
 from . import layout
 from .array_files import read_array
-from .axes import about_axes, as_images, is_like_one_image, row_shape
+from .axes import about_axes, as_images, is_like_one_image, is_one_photograph, row_shape
 from .catalogue import CATALOGUE, built_in
-from .collection import Data, data_of, in_unit_range, numbered, split
+from .collection import NO_LABEL, Data, data_of, in_unit_range, numbered, split
 from .dataset import Dataset
 from .entries import Casualties, FileEntry, Upload, blaming, in_folder, in_upload, listed, on_disk, shown
 from .labels import about_labels, label_texts, without_label_columns
 from .matlab_files import read_variables
 from .options import MB, OWN_MACHINE, UPLOADS, Limits, NeedsResize, ReadOptions
+from .patches import LONGEST_SIDE, Cutter, Places, held_out, mixed
 from .picture_files import Decoder, Picture, in_one_range, read_pictures
 from .pillow_decoder import decode_with_pillow
-from .pixels import Greys, are_spins, check_side, dimness, full_value, greyed, has_alpha, on_one_ground, stored_type
+from .pixels import (
+    Shades,
+    are_spins,
+    check_side,
+    dimness,
+    full_value,
+    has_alpha,
+    on_one_ground,
+    shaded,
+    size_after,
+    stored_type,
+)
 from .tables import SUFFIXES as TABLE_SUFFIXES
 from .tables import read_labels, read_table
 
@@ -43,6 +55,8 @@ class _Found:
     labels: list[list[str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     skipped: list[FileEntry] = field(default_factory=list)
+    too_small: list[str] = field(default_factory=list)  # for a patch
+    places: list[Places] = field(default_factory=list)  # once the blocks are patches; labels stay those of pictures
 
 
 def read_data(
@@ -66,16 +80,30 @@ def read_data(
     elif isinstance(source, str | os.PathLike):
         data = yield from _from_files(*_listed(os.fspath(source)), options, OWN_MACHINE, decoder)
     else:
-        found, array = _Found(), _array(source)
-        array, own = _pixels_and_labels(array, "The array", options)
-        yield from _add_arrays(found, {"The array": array}, options, OWN_MACHINE)
-        found.labels = [own or [""] * len(found.blocks[0])]
-        if not options.shape:
-            found.notes += about_axes(array.shape, "the array", labels is not None or own is not None)
-        data = yield from _joined(found, "array", options, OWN_MACHINE)
+        data = yield from _from_memory(source, options, has_labels=labels is not None)
+    if options.whiten and not data._is_whitened:
+        data = replace(_as_own(data), _is_whitened=True)
     if options.split_seed is not None and not data._split_is_drawn:
         data = replace(data, notes=(*data.notes, "The split seed is not used, because the data has its own test part."))
     return data if labels is None else _labelled(data, labels)
+
+
+def _from_memory(source: Any, options: ReadOptions, has_labels: bool) -> Job[Data]:
+    """An array, or for patches a list of pictures, which may differ in size."""
+    found = _Found()
+    is_list = isinstance(source, list | tuple) and source and all(getattr(each, "ndim", 0) in (2, 3) for each in source)
+    if options.patches and is_list:
+        pictures = {f"Picture {number}": np.asarray(each)[None] for number, each in enumerate(source, 1)}
+        yield from _add_arrays(found, pictures, options, OWN_MACHINE)
+        found.labels = [[""]] * len(pictures)
+    else:
+        array, own = _pixels_and_labels(_array(source), "The array", options)
+        array = array[None] if is_one_photograph(array, options) else array
+        yield from _add_arrays(found, {"The array": array}, options, OWN_MACHINE)
+        found.labels = [own or [""] * len(found.blocks[0])]
+        if not options.shape:
+            found.notes += about_axes(array.shape, "the array", has_labels or own is not None)
+    return (yield from _joined(found, "array", options, OWN_MACHINE))
 
 
 def reads(source: str, file: Path) -> bool:
@@ -97,10 +125,11 @@ def _labelled(data: Data, labels: Any) -> Data:
     except (TypeError, ValueError) as error:
         raise LabError("labels must be one value for each image, or one-hot rows.") from error
     # Among words, NumPy would make a word of NaN.
-    texts = label_texts(np.asarray(labels, object) if array.dtype.kind in "US" else array, "labels", len(data))
-    if len(texts) != len(data):
-        raise LabError(f"labels gives {len(texts):,} labels for {len(data):,} images.")
-    indices, classes = numbered(texts)
+    count = len(data) if data._pictures is None else data._picture_count
+    texts = label_texts(np.asarray(labels, object) if array.dtype.kind in "US" else array, "labels", count)
+    if len(texts) != count:
+        raise LabError(f"labels gives {len(texts):,} labels for {count:,} images.")
+    indices, classes = numbered(texts if data._pictures is None else [texts[each] for each in data._pictures])
     stale = about_labels(data.labels, data.classes, data.is_test)
     notes = [note for note in data.notes if note not in stale] + about_labels(indices, classes, data.is_test)
     return replace(data, labels=indices, classes=classes, notes=tuple(notes), _built_in=None)
@@ -136,15 +165,34 @@ def _listed(given: str) -> tuple[list[FileEntry], str]:
 
 def _altered(data: Data, options: ReadOptions) -> Job[Data]:
     if options.shape not in (None, data.shape) or options.max_value or options.label_column:
-        raise LabError(f"{data.name} is read already: only resize, invert, transpose and the split seed apply to it.")
+        raise LabError(f"{data.name} is read already: the shape, max value and label column no longer apply to it.")
     if options.split_seed is not None and data._split_is_drawn:
+        if data._pictures is not None:
+            raise LabError(f"The patches of {data.name} would overlap in another split: read it again with that seed.")
         data = replace(data, is_test=split(len(data), options.split_seed))
-    if options.resize in (None, data.shape) and not options.invert and not options.transpose:
+    has_colour, is_cut = len(data.shape) == 3, data._pictures is not None and data.shape[0] == options.patches
+    options = replace(options, shape=None, colour=options.colour or has_colour)
+    options = replace(options, patches=None) if is_cut and not options.resize else options
+    changes = options.invert, options.transpose, options.patches, options.colour != has_colour
+    if options.resize in (None, data.shape[:2]) and not any(changes):
         return data
     found = _Found()
-    yield from _add_arrays(found, {data.name: data._pixels}, replace(options, shape=None), OWN_MACHINE)
-    pixels = _turned(found.blocks[0], options)
-    return replace(data, name=f"{data.name} (altered)" if data._built_in else data.name, _pixels=pixels, _built_in=None)
+    yield from _add_arrays(found, {data.name: data._pixels}, options, OWN_MACHINE)
+    if not options.patches:
+        return replace(_as_own(data), _pixels=_turned(found.blocks[0], options))
+    images, names = found.blocks[0], np.array([*data.classes, ""])
+    labels = names[np.full(len(data), NO_LABEL) if data.labels is None else data.labels]
+    found.blocks, found.parts, found.labels = [images], [None], [labels.tolist()]
+    if not data.is_test.all():
+        found.blocks, found.parts = [images[~data.is_test], images[data.is_test]], [layout.TRAINING, layout.TEST]
+        found.labels = [labels[~data.is_test].tolist(), labels[data.is_test].tolist()]
+    patches = yield from _joined(found, _as_own(data).name, options, OWN_MACHINE)
+    return replace(patches, _is_whitened=data._is_whitened, _split_is_drawn=data._split_is_drawn)
+
+
+def _as_own(data: Data) -> Data:
+    """About to be changed, it may no longer go by a built-in name."""
+    return replace(data, name=f"{data.name} (altered)" if data._built_in else data.name, _built_in=None)
 
 
 def _from_files(
@@ -170,29 +218,53 @@ def _pictures(
     parts, labels, notes = layout.parts_and_labels_of_pictures(files)
     places: list[int] = []
     pictures: list[Picture] = []
-    casualties = Casualties()
+    casualties, cutter = Casualties(), _cutter(options, len(files), parts)
     for place, (entry, pages) in enumerate(zip(files, decoder(files, options, limits), strict=True)):
         with casualties.gathering():
             for picture in read_pictures(entry, pages, options):
                 yield place / len(files)
                 if picture is None:
                     continue
+                if cutter:  # at once, since many whole photographs would not fit in memory
+                    _note_size(found, picture.size, entry.name, options)
+                    picture = replace(picture, shades=_cut(found, cutter, picture.shades))
                 pictures.append(picture)
                 places.append(place)
-                image = picture.greys.on_black
-                _check_same_size(pictures[0].greys.on_black.shape[1:], pictures[0].name, image.shape[1:], entry.name)
+                image = picture.shades.on_black
+                _check_same_size(pictures[0].shades.on_black.shape[1:], pictures[0].name, image.shape[1:], entry.name)
                 # The files still to come count too, so that too many are refused at the first.
-                each = image.nbytes * (1 if picture.greys.clear is None else 2) + 200
+                each = image.nbytes * (1 if picture.shades.clear is None else 2) + 200
                 expected = (len(pictures) + len(files) - place - 1) * each
                 limits.check_held(expected, f"A set of {len(files):,} such pictures", NeedsResize)
         yield place / len(files)
     casualties.refuse()
     found.notes += notes + in_one_range(pictures, options.max_value)
-    _add_greys(found, [picture.greys for picture in pictures])
+    _add_shades(found, [picture.shades for picture in pictures])
     found.labels = [[labels[place]] for place in places]
     found.parts = [parts[place] for place in places]
     if not any(labels) and any(entry.suffix in TABLE_SUFFIXES for entry in found.skipped):
         found.notes.append("A table does not label pictures: put them in a subfolder for each class.")
+
+
+def _cutter(options: ReadOptions, pictures: int, parts: list[int | None]) -> Cutter | None:
+    if not options.patches:
+        return None
+    has_test_part = bool(layout.in_test_part(parts)[0])
+    return Cutter(options.patches, options.colour, pictures, has_test_part, options.split_seed or 0)
+
+
+def _cut(found: _Found, cutter: Cutter, shades: Shades) -> Shades:
+    found.places.append(places := cutter.places(*shades.on_black.shape[:3]))
+    return Shades(places.cut(shades.on_black), None if shades.clear is None else places.cut(shades.clear))
+
+
+def _note_size(found: _Found, size: tuple[int, ...], name: str, options: ReadOptions) -> None:
+    if options.patches and min(size_after(size, options)) < options.patches:
+        found.too_small.append(name)
+    elif options.patches and not options.resize and size_after(size, options) != size:
+        found.notes.append(
+            f"Pictures above {LONGEST_SIDE:,} pixels a side are shrunk, so that a patch can hold an edge."
+        )
 
 
 def _tables(found: _Found, files: list[FileEntry], options: ReadOptions, limits: Limits) -> Job[None]:
@@ -322,6 +394,7 @@ def _arrays(found: _Found, files: list[FileEntry], options: ReadOptions, limits:
         raise LabError(f"{shown('/'.join(weights[0].path[:-1]) or weights[0].name)} holds a model's weights, not data.")
     images, labels = _images_and_labels((yield from part(_read_arrays(found, files, limits), 0, 0.7)))
     entries, one_each = [entry for entry, _ in images], _hold_one_image_each(images, labels, options)
+    one_each |= all(is_one_photograph(array, options) for _, array in images)
     arrays: dict[str, np.ndarray] = {}
     in_rows = []
     for entry, array in images:
@@ -391,29 +464,32 @@ def _pair_labels(found: _Found, labels: list[NamedArray]) -> None:
 def _add_arrays(found: _Found, arrays: dict[str, np.ndarray], options: ReadOptions, limits: Limits) -> Job[None]:
     views = {name: as_images(array, name, options.shape) for name, array in arrays.items()}
     first = next(iter(views))
-    size = options.resize or views[first].shape[1:3]
-    check_side(size, f"Each image of {first}")
+    sizes = {name: size_after(view.shape[1:3], options) for name, view in views.items()}
     for name, view in views.items():
-        _check_same_size(size, first, options.resize or view.shape[1:3], name)
+        _note_size(found, view.shape[1:3], name, options)
+        if not options.patches:
+            check_side(sizes[first], f"Each image of {first}")
+            _check_same_size(sizes[first], first, sizes[name], name)
     if (count := sum(map(len, views.values()))) > limits.images:
         raise LabError(f"There are {count:,} images, and the limit is {limits.images:,}.")
-    limits.check_held(count * size[0] * size[1], first, NeedsResize)
+    values = sum(len(views[name]) * height * width for name, (height, width) in sizes.items())
+    limits.check_held(values := values * (3 if options.colour else 1), first, NeedsResize)
     if min(view.min() for view in views.values()) == -1 and all(map(are_spins, views.values())):
         views = {name: view > 0 for name, view in views.items()}
         found.notes.append("The values are taken as spins: −1 is off, and +1 is on.")
     full, highest = full_value(views, options.max_value)
     widest = max(np.dtype(stored_type(view, full)).itemsize * (1 + has_alpha(view)) for view in views.values())
-    limits.check_held(count * size[0] * size[1] * widest, first, NeedsResize)
+    limits.check_held(values * widest, first, NeedsResize)
     found.notes += dimness(full, highest, options.max_value, _DIM_FRACTIONS if full == 1 else _DIM)
-    greys = []
+    shades = []
     for place, view in enumerate(views.values()):
-        job = greyed(view, full, options.resize)
-        greys.append((yield from part(job, place / len(views), (place + 1) / len(views))))
-    _add_greys(found, greys)
+        job = shaded(view, full, options)
+        shades.append((yield from part(job, place / len(views), (place + 1) / len(views))))
+    _add_shades(found, shades)
 
 
-def _add_greys(found: _Found, greys: list[Greys]) -> None:
-    found.blocks, notes = on_one_ground(greys)
+def _add_shades(found: _Found, shades: list[Shades]) -> None:
+    found.blocks, notes = on_one_ground(shades)
     found.notes += notes
 
 
@@ -421,7 +497,8 @@ def _check_same_size(size: Sequence[int], name: str, other_size: Sequence[int], 
     if tuple(size) != tuple(other_size):
         raise NeedsResize(
             f"The images differ in size: {name} is {size[0]}x{size[1]}, "
-            f"but {other} is {other_size[0]}x{other_size[1]}. Resize them, for example to 32x32."
+            f"but {other} is {other_size[0]}x{other_size[1]}. Resize them, for example to 32x32, "
+            "or take patches of them."
         )
 
 
@@ -448,6 +525,10 @@ def _about_repeats(pixels: np.ndarray, is_test: np.ndarray | None) -> Job[list[s
 def _joined(found: _Found, name: str, options: ReadOptions, limits: Limits) -> Job[Data]:
     """The training part first, where the data has its own."""
     tested, notes = layout.in_test_part(found.parts)
+    if not found.places and (cutter := _cutter(options, sum(map(len, found.blocks)), found.parts)):
+        found.blocks = [_cut(found, cutter, Shades(block)).on_black for block in found.blocks]
+    if not any(map(len, found.blocks)):
+        raise LabError(f"No picture of {name} holds a patch of {options.patches}x{options.patches}: take smaller ones.")
     order = sorted(range(len(found.blocks)), key=lambda place: bool(tested and tested[place]))
     blocks, notes = [found.blocks[place] for place in order], found.notes + notes
     if len({block.dtype for block in blocks}) > 1:
@@ -458,11 +539,25 @@ def _joined(found: _Found, name: str, options: ReadOptions, limits: Limits) -> J
     if tested:
         is_test = np.repeat(sorted(tested), [len(block) for block in blocks])
     labels, classes = numbered([label for place in order for label in found.labels[place]])
+    pictures = None
+    if found.places:
+        firsts = np.cumsum([0, *(len(found.labels[place]) for place in order)])
+        pictures = np.concatenate([firsts[at] + found.places[place].pictures for at, place in enumerate(order)])
+        if not tested or is_test.all() or not is_test.any():
+            in_strip = np.concatenate([found.places[place].in_strip for place in order])
+            is_test = held_out(pictures, in_strip, options.split_seed or 0, name)
+        mixing = mixed(is_test)
+        pixels, is_test, pictures = pixels[mixing], is_test[mixing], pictures[mixing]
+        labels = None if labels is None else labels[pictures]
     if found.skipped:
         notes.append(f"Skipped {listed([entry.name for entry in found.skipped])}.")
+    if found.too_small:
+        notes.append(f"Skipped what is smaller than a patch: {listed(found.too_small)}.")
     notes += about_labels(labels, classes, is_test)
     if pixels.min() == pixels.max():
         notes.append("Every pixel has the same value.")
-    elif len(blocks) > 1:
+    elif len(blocks) > 1 and pictures is None:  # patches of sky are alike by nature
         notes += yield from _about_repeats(pixels, is_test if tested else None)
-    return Data(name, pixels, labels, classes, is_test, tuple(dict.fromkeys(notes)), _split_is_drawn=not tested)
+    said = tuple(dict.fromkeys(notes))
+    data = Data(name, pixels, labels, classes, is_test, said, _split_is_drawn=not tested)
+    return replace(data, _pictures=pictures, _picture_count=sum(map(len, found.labels)))
