@@ -19,6 +19,7 @@ __all__ = [
     "denoise",
     "evaluate",
     "finetune",
+    "from_matrices",
     "load",
     "load_data",
     "load_network",
@@ -38,6 +39,7 @@ if _typing.TYPE_CHECKING:
     from ._evaluation import evaluate
     from ._finetuning import Network, finetune, load_network
     from ._lessons import check_lessons, replay_hand_ins
+    from ._matrices import from_matrices
     from ._reproduction import reproduce
     from ._run import Run
     from ._starting import load, start, train
@@ -52,6 +54,7 @@ else:
         "._evaluation": ["evaluate"],
         "._finetuning": ["Network", "finetune", "load_network"],
         "._lessons": ["check_lessons", "replay_hand_ins"],
+        "._matrices": ["from_matrices"],
         "._reproduction": ["reproduce"],
         "._run": ["Run"],
         "._starting": ["load", "start", "train"],

@@ -3,11 +3,12 @@
 import numbers
 import os
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from lrbm.engine.errors import LabError
+from lrbm.engine.io.data.dataset import LARGEST_SIDE
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -38,6 +39,13 @@ def number(name: str, value: object, low: float, high: float) -> float:
     if isinstance(value, bool) or not isinstance(value, numbers.Real) or not low <= float(value) <= high:
         raise LabError(f"{name} must be a number from {low:,} to {high:,}, not {value!r}.")
     return float(value)
+
+
+def image_shape(name: str, value: Any) -> tuple[int, ...]:
+    """The argument `name` as (height, width), or in colour (height, width, 3)."""
+    if not isinstance(value, tuple | list) or len(value) < 2 or tuple(value[2:]) not in ((), (3,)):
+        raise LabError(f"{name} must be (height, width), or in colour (height, width, 3), not {value!r}.")
+    return tuple(whole_number(f"Each side of {name.lower()}", side, 1, LARGEST_SIDE) for side in value)
 
 
 def unit_values(name: str, values: object) -> np.ndarray:

@@ -10,9 +10,10 @@ import numpy as np
 from lrbm.engine.errors import LabError
 from lrbm.engine.io.archive import open_npz
 from lrbm.engine.io.data import CATALOGUE, Data, Dataset, DataSource
+from lrbm.engine.io.matrices import is_dense
 from lrbm.engine.kernels import host_backend
 from lrbm.engine.measures.consistency import fantasy_scores
-from lrbm.engine.measures.dense import dense_layers, is_dense
+from lrbm.engine.measures.dense import dense_layers
 from lrbm.engine.measures.images import padding_for
 from lrbm.engine.measures.likelihood import EFFORTS, Effort, likelihood
 from lrbm.engine.measures.mean_field import compare_inference, require_laterals
@@ -26,7 +27,7 @@ from ._polarity import check_against_data
 from ._progress import with_progress
 from ._run import Run
 from ._starting import load
-from ._warnings import warn
+from ._warnings import warn, warn_of_stand_in
 
 PARTS = "test", "all"
 
@@ -91,6 +92,7 @@ def evaluate(
         require_laterals(subject.layers[0])
     # AIS starts from what the model learned, but all else is measured against the data that was asked for.
     on_given = replace(subject, data=given or subject.data)
+    warn_of_stand_in(on_given.data.name)
     job = likelihood(subject, chosen, binarize, seed, test=_images(on_given.data, part))
     found = with_progress(job, "Likelihood", progress)
     padding = padding_for(subject.layers[0].visible.grid, on_given.data.shape)

@@ -22,7 +22,7 @@ from lrbm.engine.training.run import TrainingRun
 from . import _draws
 from ._checks import PathLike, check_functions, file_path, unit_values, whole_number
 from ._progress import with_progress
-from ._warnings import warn_of_ignored_settings
+from ._warnings import warn_of_ignored_settings, warn_of_stand_in
 
 _MOST_SAMPLED_PIXELS = 2**28
 
@@ -106,6 +106,7 @@ class Run:
                 image; `parameters`; the built-in `changes`; `rate` and `number`.
         """
         check_functions(callback=callback, rule=rule)
+        warn_of_stand_in(self._engine.data.name)
         if updates is not None:
             updates = whole_number("updates", updates, 0, 10**9)
             if (beyond := self.update + updates - self.planned) > 0:

@@ -54,3 +54,11 @@ def warn_of_ignored_settings(given: Iterable[str], runs: Sequence["Settings"]) -
             f"The model {models} ignores {', '.join(ignored)}; model= chooses another.",
             f"the model {models} ignores {flags}; --model chooses another.",
         )
+
+
+def warn_of_stand_in(data_name: str) -> None:
+    """Warn before a run from `from_matrices` learns from its own fantasies, or is scored on them."""
+    from lrbm.engine.training.importing import STAND_IN
+
+    if data_name == STAND_IN:
+        warn(f"This run has no data but {STAND_IN}: give data= to from_matrices.")

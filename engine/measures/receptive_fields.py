@@ -72,6 +72,8 @@ def browsing_order(layer: Layer) -> np.ndarray:
     grid, middles = layer.hidden.grid, middle_units(layer)
     if layer.windows.shared or grid.height * grid.width == 1:
         return middles
+    if not layer.windows.stride:  # dense units with laterals
+        return np.arange(grid.size)
     mean = layer.visible.mean[:, :: layer.windows.stride, :: layer.windows.stride].mean(axis=0)
     spread = np.broadcast_to(mean * (1 - mean), grid).ravel()
     order = np.random.default_rng(0).permutation(grid.size)
@@ -95,6 +97,8 @@ def receptive_fields(layers: Sequence[Layer], units: Sequence[int]) -> Receptive
         return ReceptiveFields(filters, connections, projection.lateral_interactions(layers, units), "hidden")
     _, rows, columns = np.unravel_index(units, layer.hidden.grid)
     under = windows.stride * (rows * pixels.grid.width + columns)
+    if layer.hidden.grid[1:] == (1, 1):  # a dense unit lies over no pixel, so take that of its strongest weight
+        under = np.array([np.abs(windows.picture(layer.weights, unit)).argmax() for unit in units])
     laterals = np.stack([pixels.neighbours.picture(pixels.laterals, pixel)[0] for pixel in under])
     return ReceptiveFields(filters, connections, laterals, "visible")
 

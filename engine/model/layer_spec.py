@@ -93,7 +93,7 @@ def layer_specs(settings: Settings, image_shape: tuple[int, ...], most_bytes: in
     """
     pad = padding(settings, image_shape)
     image = Grid(math.prod(image_shape[2:]), image_shape[0] + 2 * pad, image_shape[1] + 2 * pad)
-    first = (settings.hidden, None) if settings.model == "rbm" else (settings.maps, settings.radius)
+    first = (settings.hidden, None) if settings.is_dense else (settings.maps, settings.radius)
     specs: list[LayerSpec] = []
     for size, radius in [first, *layers_above(settings.above)]:
         specs.append(_layer_spec(settings, specs[-1].output if specs else image, size, radius, not specs))
@@ -107,6 +107,8 @@ def layer_specs(settings: Settings, image_shape: tuple[int, ...], most_bytes: in
 
 @lru_cache(maxsize=256)  # windows work out their tables once, and a class slides through the same few radii
 def _layer_spec(settings: Settings, source: Grid, size: int, radius: int | None, first: bool) -> LayerSpec:
+    if radius is None and first and settings.model != "rbm":
+        return _dense_with_laterals(settings, source, size)
     if radius is None:
         return LayerSpec(Windows.dense(source, size))
     target, shared = source.shrunk(size, settings.stride), settings.model == "crbm"
@@ -117,3 +119,13 @@ def _layer_spec(settings: Settings, source: Grid, size: int, radius: int | None,
         Windows.within(target, settings.lateral_radius) if first and settings.model == "lsrbm" else None,
         PooledUnits(settings.pool) if shared and settings.pool > 1 else BINARY,
     )
+
+
+def _dense_with_laterals(settings: Settings, source: Grid, units: int) -> LayerSpec:
+    if settings.model == "srbm":
+        return LayerSpec(Windows.dense(source, units), Windows.within(source, settings.lateral_radius))
+    # Laterals stay within a map, so all units lie in one, as square as can be. With stride 0, each sees everything.
+    height = max(side for side in range(1, math.isqrt(units) + 1) if units % side == 0)
+    target = Grid(1, height, units // height)
+    neighbours = Windows.within(target, units if settings.lateral_radius > 1 else 0)
+    return LayerSpec(Windows(source, target, 0, max(source[1:])), hidden_neighbours=neighbours)

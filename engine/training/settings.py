@@ -16,6 +16,7 @@ LOCAL_MODELS = MODELS[1:]
 LATERAL_MODELS = ("lsrbm", "srbm")
 _MAY_HAVE_LATERALS = ("lrbm", *LATERAL_MODELS)
 MOST_LAYERS = 6
+_OF_FILTERS = ("hidden", "maps", "stride", "radius", "periodic")
 # The learning rate follows this power of the share of the plan that is left.
 SCHEDULES = {"cubic": 3, "linear": 1, "constant": 0}
 
@@ -56,6 +57,13 @@ class Settings:
     )
     hidden: int = _setting(
         Integer, 256, "Hidden units", "The size of a dense layer.", models=("rbm",), bounds=(1, 65536)
+    )
+    dense: bool = _setting(
+        Boolean,
+        False,
+        "Dense filters",
+        "A model with laterals has a dense layer in place of maps. In an lsrbm, laterals then join all its units.",
+        models=LATERAL_MODELS,
     )
     maps: int = _setting(Integer, 4, "Maps", "Hidden units at each position.", models=LOCAL_MODELS, bounds=(1, 256))
     stride: int = _setting(
@@ -259,6 +267,11 @@ class Settings:
     def __post_init__(self) -> None:
         check_fields(self, _PARAMETERS)
 
+    @property
+    def is_dense(self) -> bool:
+        """Whether the first layer is `hidden` units that each see the whole image."""
+        return self.model == "rbm" or (self.dense and self.model in LATERAL_MODELS)
+
     def values(self) -> dict[str, Any]:
         """The settings of `DECLARED` by name, as files and the public interface hold them."""
         return {name: getattr(self, name) for name in DECLARED}
@@ -286,7 +299,8 @@ class Settings:
 
     def uses(self, name: str) -> bool:
         """Whether any layer of the model reads that setting. This is the only rule for what a model ignores."""
-        if self.model in _PARAMETERS[name].metadata["models"]:
+        model = "rbm" if self.is_dense and name in _OF_FILTERS else self.model
+        if model in _PARAMETERS[name].metadata["models"]:
             return True
         return name in ("stride", "periodic") and any(radius for _, radius in layers_above(self.above))
 
