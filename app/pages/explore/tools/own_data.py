@@ -1,5 +1,6 @@
 """A person's own images: upload, preview, and only then train. Until that, the run is not touched."""
 
+import time
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -32,6 +33,7 @@ _SLOW_PIXELS = 64 * 64
 _FEWEST_SHOWN, _MOST_SHOWN = 4, 24
 # Larger uploads are let go once training starts, so changing how they are read takes a new upload.
 _KEPT_BYTES = 16 * MB
+_READING_AT_A_TIME = 0.02  # seconds
 _COPIES_OF_PIXELS = 4  # as stored, as read, inverted, and in their parts
 
 
@@ -173,7 +175,11 @@ class OwnData(Tool):
         }
 
     def work(self) -> bool:
-        return self._task.work()
+        """Many steps at once: each small picture takes several, and the views behind the dialog take turns with us."""
+        has_work, deadline = self._task.work(), time.monotonic() + _READING_AT_A_TIME
+        while time.monotonic() < deadline and self._task.work():
+            pass
+        return has_work
 
     def show(self) -> dict[str, Any]:
         return self._preview | {

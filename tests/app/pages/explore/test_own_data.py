@@ -2,6 +2,7 @@ from base64 import b64decode
 
 import numpy as np
 import pytest
+from direct import Direct
 from own_files import IMAGES, LABELS, picture, table, zipped
 from playwright.sync_api import expect
 
@@ -76,6 +77,15 @@ def test_a_refusal_names_the_cause_and_keeps_the_run(tab, tmp_path):
     tab.set("Label column", "first", dialog)
     assert np.array_equal(preview(tab, "grey", "!shown.labels[0]")[:, 0, :3], IMAGES[:, 0, 1:])
     assert [tab.shown("page")[name] for name in ("source", "progress")] == [before["source"], before["progress"]]
+
+
+def test_many_small_pictures_do_not_each_wait_for_the_page_s_other_work(monkeypatch):
+    tab = Direct(query={"preset": "classroom"})
+    tab.send("page", "tool", name="own_data")
+    tab.upload("own_data", "upload", "a.zip", zipped({f"{number}.png": picture(IMAGES[0]) for number in range(50)}))
+    monkeypatch.setattr("time.monotonic", lambda: 0.0)
+    assert (tool := tab.explore.parts["own_data"]).work()
+    assert tool.show()["summary"]
 
 
 def test_reading_can_be_cancelled(tab, tmp_path):
