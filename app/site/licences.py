@@ -2,7 +2,7 @@
 
 import re
 import zipfile
-from importlib.metadata import distribution
+from importlib.metadata import distributions
 
 from lrbm import assets
 
@@ -18,7 +18,8 @@ _PYODIDE = (
 def licences() -> str:
     notices = {f"Pyodide {PYODIDE_VERSION}": _PYODIDE, "Data": (assets.FOLDER / "CREDITS.md").read_text("utf-8")}
     for name in ("lrbm-lab", "bokeh", "pyyaml"):
-        files = distribution(name).files or ()
+        # In a checkout, the first that is found is an .egg-info, which lists no licence of this form.
+        files = [file for found in distributions(name=name) for file in found.files or ()]
         notices |= {str(file): file.read_text("utf-8") for file in files if _LICENCE.fullmatch(str(file))}
     for wheel in wheels():
         with zipfile.ZipFile(wheel) as archive:

@@ -3,10 +3,12 @@
 import hashlib
 import json
 import zipfile
+from pathlib import Path
 
 import pytest
 
 from lrbm.app.site import packages
+from lrbm.app.site.licences import licences
 from lrbm.engine.errors import LabError
 from lrbm.engine.io import cache
 
@@ -68,3 +70,10 @@ def test_offline_the_error_says_so_and_nothing_is_left(offline, fetch, client):
         fetch()
     assert "\n" not in str(raised.value)
     assert not [path for path in (offline / "cache/site").iterdir() if path.is_dir()]
+
+
+def test_a_site_holds_the_lab_s_licence_when_it_is_built_in_a_checkout(tmp_path, monkeypatch):
+    (leftover := tmp_path / "lrbm_lab.egg-info").mkdir()
+    (leftover / "PKG-INFO").write_text("Name: lrbm-lab\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert (Path(__file__).parents[3] / "LICENSE").read_text("utf-8") in licences()
