@@ -12,9 +12,11 @@ from lrbm.engine.jobs import Job, part
 from lrbm.engine.measures.mixing import PAIRS, disagreement, mixing
 from lrbm.engine.measures.subject import Subject
 from lrbm.engine.model.layer import Layer
+from lrbm.engine.model.layer_spec import layer_specs
 from lrbm.engine.sampling.draws import TEMPERATURES, Method, Start, draws, passed_up
+from lrbm.engine.sampling.own_sampler import OwnSampler, OwnWalk
 from lrbm.engine.sampling.tempering import TemperedWalk, inverse_temperatures
-from lrbm.engine.training.settings import Settings
+from lrbm.engine.sampling.walks import WalkMaker
 
 from ._checks import number, whole_number
 from ._progress import with_progress
@@ -36,18 +38,23 @@ _DIFFERENCES = {
 }
 
 
-def method_of(settings: Settings, steps: int, temperature: float, sampler: Any, **ladder: Any) -> Method:
+def own_walk(sampler: OwnSampler) -> WalkMaker:
+    return partial(OwnWalk, sampler=sampler)
+
+
+def method_of(run: "Run", steps: int, temperature: float, sampler: Any, **ladder: Any) -> Method:
     """The checked way to draw. `ladder` holds `rungs` and `hottest`, each None where the run's setting applies."""
     how = whole_number("steps", steps, 1, _MOST_STEPS), number("temperature", temperature, *TEMPERATURES)
     given = {name: value for name, value in ladder.items() if value is not None}
-    if not isinstance(sampler, str) or sampler not in SAMPLERS:
-        raise LabError(f"sampler must be {' or '.join(SAMPLERS)}, not {sampler!r}.")
+    if not callable(sampler) and not (isinstance(sampler, str) and sampler in SAMPLERS):
+        raise LabError(f"sampler must be {', '.join(SAMPLERS)} or a function, not {sampler!r}.")
     if sampler == "tempering":
-        chosen = settings.changed(given)
+        chosen = run._engine.settings.changed(given | {"algorithm": "tempering", "batch_size": 1})
+        layer_specs(chosen, run._engine.data.shape)  # refuses a ladder that would not fit
         return Method(*how, partial(TemperedWalk, betas=inverse_temperatures(chosen.rungs, chosen.hottest)))
     if given:
         raise LabError(f"{' and '.join(given)} can be given only with the sampler tempering.")
-    return Method(*how)
+    return Method(*how, own_walk(sampler)) if callable(sampler) else Method(*how)
 
 
 def _data_start(run: "Run", layers: Sequence[Layer], count: int) -> Start:

@@ -15,6 +15,7 @@ from lrbm.engine.model.layer_spec import padding
 from lrbm.engine.sampling.draws import STEPS
 from lrbm.engine.sampling.fantasies import fantasies
 from lrbm.engine.sampling.inference import Inference, infer_hidden
+from lrbm.engine.sampling.own_sampler import OwnSampler
 from lrbm.engine.training.curves import CurvePoint
 from lrbm.engine.training.own_rule import OwnRule
 from lrbm.engine.training.run import TrainingRun
@@ -87,6 +88,12 @@ class Run:
         points = self._engine.curves.points
         return {name: np.array([getattr(point, name) for point in points]) for name in CurvePoint._fields}
 
+    @property
+    def swap_rates(self) -> np.ndarray:
+        """In training by tempering, how often each rung has lately swapped with the next hotter one. Else empty."""
+        ladder = self._engine.state().ladder
+        return np.array(ladder.swaps.rates if ladder else ())
+
     def train(
         self,
         updates: int | None = None,
@@ -94,6 +101,7 @@ class Run:
         progress: bool = False,
         callback: Callback | None = None,
         rule: OwnRule | None = None,
+        sampler: OwnSampler | None = None,
     ) -> "Run":
         """Train, and return the run itself.
 
@@ -104,8 +112,9 @@ class Run:
             rule: your own learning rule, for this call: a function from an update to a dict of changes by the names
                 of `matrices`. The update has `data`, `data_hidden`, `fantasy` and `fantasy_hidden`, with a row for each
                 image; `parameters`; the built-in `changes`; `rate` and `number`.
+            sampler: your own way to move training's chains, for this call: a function as for `draw`.
         """
-        check_functions(callback=callback, rule=rule)
+        check_functions(callback=callback, rule=rule, sampler=sampler)
         warn_of_stand_in(self._engine.data.name)
         if updates is not None:
             updates = whole_number("updates", updates, 0, 10**9)
@@ -116,7 +125,8 @@ class Run:
             # Not any true value: a callback that ends in `run.change(…)` returns the run.
             return callback is not None and isinstance(answer := callback(self), bool | np.bool_) and bool(answer)
 
-        with_progress(self._engine.training(updates, rule, stops), "Training", progress)
+        walk = _draws.own_walk(sampler) if sampler else None
+        with_progress(self._engine.training(updates, rule, stops, walk), "Training", progress)
         return self
 
     def extend(self, updates: int) -> "Run":
@@ -153,7 +163,7 @@ class Run:
         steps: int = STEPS,
         start: str | np.ndarray = "noise",
         temperature: float = 1.0,
-        sampler: Any = "gibbs",
+        sampler: str | OwnSampler = "gibbs",
         known: np.ndarray | None = None,
         rungs: int | None = None,
         hottest: float | None = None,
@@ -168,13 +178,14 @@ class Run:
             steps (int): the steps that each chain takes.
             start: "noise", "data", "training" for training's chains, or images (N, H, W), repeated as needed.
             temperature (float): the energy is divided by it.
-            sampler: "gibbs" or "tempering".
+            sampler: "gibbs", "tempering", or your own: a function from a step to the next (visible, hidden). The step
+                has `visible` and `hidden`, with a row for each chain; `energy(v, h)`; `parameters`; and `random`.
             known: boolean array (H, W) or (N, H, W), true where the images of `start` are clamped.
             rungs (int), hottest (float): tempering's ladder. Unless given: the run's settings.
             check (bool): run 128 more chains, and warn if those from noise and those from data still disagree.
             progress (bool): show a bar on standard error.
         """
-        method = _draws.method_of(self._engine.settings, steps, temperature, sampler, rungs=rungs, hottest=hottest)
+        method = _draws.method_of(self, steps, temperature, sampler, rungs=rungs, hottest=hottest)
         return _draws.draw(self, count, seed, method, start, known, check, progress)[:, 0]
 
     def mixing(
@@ -183,7 +194,7 @@ class Run:
         seed: int = 0,
         steps: int = STEPS,
         temperature: float = 1.0,
-        sampler: Any = "gibbs",
+        sampler: str | OwnSampler = "gibbs",
         rungs: int | None = None,
         hottest: float | None = None,
         progress: bool = False,
@@ -193,7 +204,7 @@ class Run:
         Returns `autocorrelation_time`, `r_hat` and `traces`, each for "energy", "visible" and "hidden";
         `disagreement`, which is None or what the two starts still differ in; and tempering's `swap_rates`.
         """
-        method = _draws.method_of(self._engine.settings, steps, temperature, sampler, rungs=rungs, hottest=hottest)
+        method = _draws.method_of(self, steps, temperature, sampler, rungs=rungs, hottest=hottest)
         return _draws.diagnostics(self, seed, method, progress)
 
     def repair(self, images: np.ndarray, known: np.ndarray, *, seed: int = 0) -> np.ndarray:

@@ -5,6 +5,7 @@ from typing import Any
 from lrbm.engine.io.data import DataSource
 from lrbm.engine.io.runs import load_run
 from lrbm.engine.kernels import get_backend
+from lrbm.engine.sampling.own_sampler import OwnSampler
 from lrbm.engine.training.declarations import listing_settings
 from lrbm.engine.training.own_rule import OwnRule
 from lrbm.engine.training.presets import DEFAULT_PRESET, PRESETS, get_preset, pretrained_path, settings_for, with_recipe
@@ -57,6 +58,7 @@ def train(
     progress: bool = False,
     callback: Callback | None = None,
     rule: OwnRule | None = None,
+    sampler: OwnSampler | None = None,
     **settings: Any,
 ) -> Run:
     """Make a `Run`, and train it to its planned length.
@@ -68,7 +70,7 @@ def train(
         backend (str): "auto", "cpu", "cuda" or "reference".
         threads (int): CPU threads. Any number gives the same result.
         progress (bool): show a bar on standard error.
-        callback, rule: a function that sees each update, and a learning rule of your own; see `Run.train`.
+        callback, rule, sampler: a function that sees each update, and your own rule or sampler; see `Run.train`.
         **settings: any of those below, in place of the preset's.
 
     Example:
@@ -77,7 +79,7 @@ def train(
         (8, 4, 4)
     """
     run = start(data, preset=preset, backend=backend, threads=threads, **settings)
-    return run.train(progress=progress, callback=callback, rule=rule)
+    return run.train(progress=progress, callback=callback, rule=rule, sampler=sampler)
 
 
 def load(path: PathLike, *, backend: str = "auto", threads: int = 1) -> Run:

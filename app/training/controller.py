@@ -243,7 +243,7 @@ class RunController:
             return
         crops = not names.isdisjoint(RADII)
         self._finish_round()
-        if crops or "momentum" in names:
+        if crops or not names.isdisjoint(("momentum", "algorithm", "rungs")):
             self._make_room(settings, self.data, beside=sum(map(cropped_bytes, self.present.states)))
         # Sliding back restores the weights only nearly, so a finished run is kept as it was before its first crop.
         is_first_crop = crops and self._has_finished_here and not self._has_changed_here(RADII)

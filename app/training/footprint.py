@@ -15,7 +15,7 @@ WAIT_OR_SMALLER = "Wait until your other work here is done, or use a smaller mod
 # Of the weights: two in training, two for views, building or saving, and the snapshots that the views, a
 # rollback and the autosave hold. With momentum, training and each snapshot have one more.
 _SNAPSHOTS, _OTHER_COPIES = 3, 4
-_TRAINING_BATCHES, _VIEWED_LANES = 15, 256
+_TRAINING_BATCHES, _BATCHES_A_RUNG, _VIEWED_LANES = 15, 3, 256
 _SEARCH_BYTES = 96 * 2**20  # for the training images that are nearest to some fantasies
 
 
@@ -29,7 +29,9 @@ def training_bytes(settings: Settings, data: Dataset) -> int:
     """For a run on a page, with its views and its timeline."""
     weights, units = _sizes(settings, data)
     copies = _OTHER_COPIES + _SNAPSHOTS + (1 + _SNAPSHOTS if settings.momentum else 0)
-    lanes = _TRAINING_BATCHES * lanes_for(settings.batch_size) + _VIEWED_LANES
+    copies += settings.chain_batches > 1
+    batches = _TRAINING_BATCHES + _BATCHES_A_RUNG * (settings.chain_batches - 1)
+    lanes = batches * lanes_for(settings.batch_size) + _VIEWED_LANES
     return copies * weights + lanes * units + BUDGET_BYTES
 
 

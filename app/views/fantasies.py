@@ -70,7 +70,7 @@ class FantasiesView(Part):
         is walled in there as the weights grow, and would show for ever a state that the trained model does not visit.
         """
         selection = self.selection
-        if self._is_chosen or self._era == _era(selection.state) or selection.settings.algorithm != "pcd":
+        if self._is_chosen or self._era == _era(selection.state) or selection.settings.algorithm == "cd":
             return False
         return subject_of(selection).chain_states is not None
 

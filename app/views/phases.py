@@ -61,7 +61,7 @@ class PhasesView(View):
             "steps": settings.gibbs_steps,
             "iteration": phase.iteration,
             "gibbs": settings.inference == "gibbs",
-            "persistent": settings.algorithm == "pcd",
+            "persistent": settings.algorithm != "cd",
             "batch": settings.batch_size,
             "rate": float(f"{update.rate:.3g}"),
         }

@@ -11,7 +11,8 @@ from ..model.cropping import Stencils
 from ..model.geometry import Windows
 from ..model.layer import Layer
 from ..model.layer_spec import MOST_BYTES, LayerSpec, layer_specs
-from ..sampling.samplers import SIDES, StoredChains
+from ..sampling.samplers import SIDES, StoredChains, compact_chains
+from ..sampling.tempering import StoredLadder, SwapRates
 from ..training.curves import CurveMark, CurvePoint, Curves
 from ..training.settings import Settings, stored_settings
 from ..training.state import RunState
@@ -107,6 +108,11 @@ def _contents(state: RunState) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         arrays[f"attic/{name}"] = _packed(kept.windows, kept.weights)
     for name, batch in zip(SIDES, state.compacted().chains or (), strict=False):
         arrays[f"chains/{name}"] = batch[..., : state.settings.batch_size]
+    if state.ladder:
+        header["ladder"] = {"rungs": len(state.ladder.rungs), **state.ladder.swaps._asdict()}
+        for number, rung in enumerate(state.ladder.rungs, 1):
+            for name, batch in zip(SIDES, rung, strict=True):
+                arrays[f"rung{number}/{name}"] = batch[..., : state.settings.batch_size]
     return header, arrays
 
 
@@ -152,12 +158,13 @@ def _read_state(header: dict[str, Any], arrays: Any, data: Dataset, most_bytes: 
     cut = {
         name: _read_cut(arrays, name, settings, data, radius, most_bytes) for name, radius in header["attic"].items()
     }
-    chains = _read_chains(arrays, top, settings.batch_size) if "chains/hidden" in arrays else None
+    chains = _read_chains(arrays, "chains", top, settings.batch_size) if "chains/hidden" in arrays else None
+    ladder = _read_ladder(header["ladder"], arrays, top, settings) if "ladder" in header else None
     learned_at = None
     if "learned_at" in header:
         radius, lateral_radius = map(int, header["learned_at"])
         learned_at = radius, lateral_radius
-    return RunState(settings, data, layers, update, (start, end), curves, chains, velocities, cut, learned_at)
+    return RunState(settings, data, layers, update, (start, end), curves, chains, velocities, cut, learned_at, ladder)
 
 
 def _read_history(about: dict[str, Any], arrays: Any) -> Curves:
@@ -181,10 +188,19 @@ def _read_cut(arrays: Any, name: str, settings: Settings, data: Dataset, radius:
     return Stencils(windows, _unpacked(arrays, f"attic/{name}", windows, windows.shape))
 
 
-def _read_chains(arrays: Any, top: Layer, count: int) -> StoredChains:
+def _read_ladder(about: dict[str, Any], arrays: Any, top: Layer, settings: Settings) -> StoredLadder:
+    rungs, swaps = int(about["rungs"]), SwapRates(tuple(map(float, about["rates"])), int(about["steps"]))
+    rates_fit = len(swaps.rates) in (0, settings.rungs - 1) and all(0 <= rate <= 1 for rate in swaps.rates)
+    if settings.algorithm != "tempering" or not rates_fit or swaps.steps < 0:
+        raise LabError("it is damaged: its ladder of temperatures contradicts its settings.")
+    hot = (_read_chains(arrays, f"rung{number}", top, settings.batch_size) for number in range(1, 1 + rungs))
+    return StoredLadder(tuple(compact_chains(rung, top) for rung in hot), swaps)
+
+
+def _read_chains(arrays: Any, prefix: str, top: Layer, count: int) -> StoredChains:
     visible, hidden = (
         np.pad(
-            _unpacked(arrays, f"chains/{name}", None, (*side.grid, count)),
+            _unpacked(arrays, f"{prefix}/{name}", None, (*side.grid, count)),
             [(0, 0)] * 3 + [(0, lanes_for(count) - count)],
         )
         for name, side in zip(SIDES, (top.visible, top.hidden), strict=True)

@@ -42,9 +42,13 @@ class LayerSpec:
     def unit_count(self) -> int:
         return self.windows.source.size + self.windows.target.size
 
-    def memory(self, batch_size: int) -> int:
-        """About how many bytes training takes: four copies of the weights, and twelve batches a side."""
-        return 4 * (4 * self.weight_slots + 12 * self.unit_count * lanes_for(batch_size))
+    def memory(self, batch_size: int, rungs: int = 1) -> int:
+        """About how many bytes training takes: four copies of the weights, and twelve batches a side.
+
+        Tempering adds a copy of the weights, and three batches a side for each further rung.
+        """
+        copies, batches = 4 + (rungs > 1), 12 + 3 * (rungs - 1)
+        return 4 * (copies * self.weight_slots + batches * self.unit_count * lanes_for(batch_size))
 
     def blank(self) -> Layer:
         """The layer with every parameter zero."""
@@ -97,10 +101,11 @@ def layer_specs(settings: Settings, image_shape: tuple[int, ...], most_bytes: in
     specs: list[LayerSpec] = []
     for size, radius in [first, *layers_above(settings.above)]:
         specs.append(_layer_spec(settings, specs[-1].output if specs else image, size, radius, not specs))
-    if (needed := sum(spec.memory(settings.batch_size) for spec in specs)) > most_bytes:
+    if (needed := sum(spec.memory(settings.batch_size, settings.chain_batches) for spec in specs)) > most_bytes:
         raise LabError(
             f"This model needs about {needed / 2**20:,.0f} MB, and the limit is {most_bytes / 2**20:,.0f} MB: "
             "use fewer maps or units, a larger stride, smaller radii or a smaller batch."
+            + (" Fewer rungs help too." if settings.chain_batches > 1 else "")
         )
     return specs
 

@@ -1,6 +1,6 @@
 """Draws: states that follow p(v). Fantasies do not, since their last steps slide each chain into its mode."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from ..model.layer import Layer, Side
 from ..model.temperature import at_temperature
 from .inference import Activity, Clamp, Inference, finish, hidden_stages, pass_up, visible_stages
 from .randomness import Purpose, key, uniforms
-from .walks import EXACT, GibbsWalk, Walk
+from .walks import EXACT, GibbsWalk, WalkMaker
 
 STEPS = 1000
 TEMPERATURES = 0.01, 100
@@ -29,7 +29,7 @@ class Method:
 
     steps: int = STEPS
     temperature: float = 1.0
-    walk: Callable[[Backend, Layer, int], Walk] = GibbsWalk
+    walk: WalkMaker = GibbsWalk
 
 
 class Start(NamedTuple):

@@ -44,6 +44,13 @@ class SwapRates(NamedTuple):
         return SwapRates(tuple(rates), self.steps + 1)
 
 
+class StoredLadder(NamedTuple):
+    """What tempering adds to training's chains, as a run's state holds it."""
+
+    rungs: tuple[tuple[np.ndarray, np.ndarray], ...]  # compact batches of v and h, from the second rung on
+    swaps: SwapRates
+
+
 def _images_first(batch: np.ndarray) -> np.ndarray:
     return batch.transpose(3, 0, 1, 2)
 
@@ -53,8 +60,7 @@ class TemperedWalk:
 
     def __init__(self, backend: Backend, layer: Layer, count: int, betas: Sequence[float]) -> None:
         self._backend, self._count, self.betas = backend, count, betas
-        # The first rung steps last, so this is left with its states from before the swaps.
-        self.gibbs = GibbsWalk(backend, layer, count)
+        self._gibbs = GibbsWalk(backend, layer, count)
         self.rungs: list[tuple[np.ndarray, np.ndarray]] = []  # batches of v and h, from β = 1 on
         self.swaps = SwapRates()
         self._hot = {name: backend.zeros(values.shape) for name, values in _tempered_arrays(layer).items()}
@@ -75,12 +81,12 @@ class TemperedWalk:
         )
         base = {"visible_bias": backend.upload(v_base), "hidden_bias": backend.upload(h_base)}
         gaps = np.empty((len(rungs), rungs[0][0].shape[-1]))
-        for rung, beta in reversed(list(enumerate(self.betas))):
-            self.gibbs.place(*rungs[rung])
-            self.gibbs.step(layer if beta == 1 else self._tempered(layer, base, beta), key(draw, rung), clamp)
-            rungs[rung] = v, h = self.gibbs.states()
+        for rung, beta in enumerate(self.betas):
+            self._gibbs.place(*rungs[rung])
+            self._gibbs.step(layer if beta == 1 else self._tempered(layer, base, beta), key(draw, rung), clamp)
+            rungs[rung] = v, h = self._gibbs.states()
             # The step has left h's field at this β, from which Wᵀv follows without another product.
-            h_field = (backend.download(self.gibbs.hidden.field) - h_base[..., None]) / np.float32(beta)
+            h_field = (backend.download(self._gibbs.hidden.field) - h_base[..., None]) / np.float32(beta)
             v_field = backend.download(layer.visible.bias)[..., None]
             gaps[rung] = self._energy(layer.hidden, h, h_field) + self._energy(layer.visible, v, v_field)
             gaps[rung] -= layer.visible.kind.energy(_images_first(v), v_base)

@@ -1,6 +1,7 @@
 """Walks: ways to move a batch of chains that leave a layer's p(v, h) unchanged."""
 
-from typing import Protocol
+from collections.abc import Callable
+from typing import Protocol, TypeAlias
 
 import numpy as np
 
@@ -25,6 +26,10 @@ class Walk(Protocol):
 
     def states(self) -> tuple[np.ndarray, np.ndarray]:
         """Batches of v and h, which the caller may keep but not change."""
+
+
+# It makes a walk on a back end, for a layer and a number of chains.
+WalkMaker: TypeAlias = Callable[[Backend, Layer, int], Walk]
 
 
 class GibbsWalk:

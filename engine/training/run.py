@@ -18,11 +18,13 @@ from ..model.layer_spec import layer_specs, padding
 from ..sampling.inference import Activity, Inference, pass_up
 from ..sampling.randomness import Purpose, key
 from ..sampling.samplers import SAMPLERS
+from ..sampling.tempering import SwapRates
+from ..sampling.walks import WalkMaker
 from ..turns import blocks, cancellable
 from .batches import Batches
 from .curves import CurveMark, Curves, measure
 from .own_rule import OwnRule
-from .settings import DECLARED, SCHEDULES, Settings, is_live, layers_above
+from .settings import DECLARED, LADDER, SCHEDULES, Settings, is_live, layers_above
 from .state import RunState
 from .trainer import Phase, Stage, Trainer
 
@@ -59,6 +61,7 @@ class TrainingRun:
         if batches is None or below:
             batches = Batches(backend, self.data, self.layers[0].visible.grid, below, count, self.settings.seed)
         sampler = SAMPLERS[self.settings.algorithm](backend, top, count, state.chains)
+        sampler.ladder = state.ladder
         self.trainer = Trainer(backend, top, batches, sampler, count)
         self.trainer.rule.velocities = {name: backend.upload(value) for name, value in state.velocities.items()}
         self._scratch = Activity(backend, top.visible, count)
@@ -86,21 +89,21 @@ class TrainingRun:
         laterals = [side.neighbours.count for side in (layer.visible, layer.hidden) if side.neighbours]
         products = [layer.windows.count] * 2 + laterals * settings.iterations
         a_step = sum(_A_PHASE + count * settings.batch_size for count in products)
-        return a_step * (settings.gibbs_steps + 2) > _A_MOMENT
+        return a_step * (settings.gibbs_steps * settings.chain_batches + 2) > _A_MOMENT
 
     def rate(self, update: int) -> float:
         """The learning rate of an update in the current segment, counted from 0."""
         start, end = self._segment
         return self.settings.learning_rate * ((end - update) / max(end - start, 1)) ** SCHEDULES[self.settings.schedule]
 
-    def step_phase(self, own_rule: OwnRule | None = None) -> Phase:
+    def step_phase(self, own_rule: OwnRule | None = None, own_walk: WalkMaker | None = None) -> Phase:
         """Carry out the next phase of the current update."""
         if self._phases is None:
             if self.finished:
                 raise LabError("The run has reached its planned length: train on to give it more.")
             if self.update >= self._segment[1]:
                 self._start_next_layer()
-            self._phases = self.trainer.phases(self.update, self.rate(self.update), self.settings, own_rule)
+            self._phases = self.trainer.phases(self.update, self.rate(self.update), self.settings, own_rule, own_walk)
         try:
             self.phase = phase = next(self._phases)
         except BaseException:  # cancelled, interrupted, or its images or its rule failed: the update starts again
@@ -114,7 +117,11 @@ class TrainingRun:
         return phase
 
     def training(
-        self, updates: int | None = None, own_rule: OwnRule | None = None, stops: Callable[[], bool] = lambda: False
+        self,
+        updates: int | None = None,
+        own_rule: OwnRule | None = None,
+        stops: Callable[[], bool] = lambda: False,
+        own_walk: WalkMaker | None = None,
     ) -> Job[None]:
         """Finish that many updates, one in progress included, or as many as are left of the plan.
 
@@ -123,7 +130,7 @@ class TrainingRun:
         start, due = self.update, time.monotonic() + _LONGEST_SLICE
         most = math.inf if updates is None else start + updates
         while self.update < (stop := min(self.planned, most)):
-            while (phase := self.step_phase(own_rule)).stage is not Stage.UPDATE:
+            while (phase := self.step_phase(own_rule, own_walk)).stage is not Stage.UPDATE:
                 if time.monotonic() > due:
                     yield (self.update - start + phase.step / self.settings.gibbs_steps) / (stop - start)
                     due = time.monotonic() + _LONGEST_SLICE
@@ -156,9 +163,13 @@ class TrainingRun:
             # A run that trains on to its `updates` counts them from its beginning, and not from this segment's.
             end = settings.updates + (0 if end == self.settings.updates else start)
             state = replace(state, segment=(start, max(end, self.update)))
+        if has_new_sampler := not {"algorithm", *LADDER}.isdisjoint(names):
+            layer_specs(settings, self.data.shape)  # refuses a ladder that would not fit
+            kept = state.ladder if settings.algorithm == "tempering" else None
+            state = replace(state, ladder=kept and kept._replace(swaps=SwapRates()))
         if "radius" in names or "lateral_radius" in names:
             self._adopt(_with_radii(state, self.settings), self.trainer.batches)
-        elif "algorithm" in names:
+        elif has_new_sampler:
             self._adopt(state, self.trainer.batches)
         elif names:
             self._revise(state)
@@ -187,6 +198,7 @@ class TrainingRun:
             layers=(*self._latest.layers[:-1], top),
             update=self.update,
             chains=trainer.sampler.stored(),
+            ladder=trainer.sampler.ladder,
             learned_at=self._latest.learned_at if len(self.layers) > 1 else None,  # only the top layer learns
             velocities={name: download(value) for name, value in trainer.rule.velocities.items()},
         )
@@ -204,7 +216,9 @@ class TrainingRun:
         layers = (*state.layers, _new_layer(self.settings, self.data, self.backend, self.layers))
         curves = state.curves.with_mark(CurveMark(self.update, f"layer {len(layers)}", f"layer {len(layers)}"))
         segment = self.update, self.update + self.settings.updates
-        self._adopt(replace(state, layers=layers, segment=segment, curves=curves, chains=None, velocities={}))
+        self._adopt(
+            replace(state, layers=layers, segment=segment, curves=curves, chains=None, ladder=None, velocities={})
+        )
 
 
 def _has_diverged(values: np.ndarray) -> bool:

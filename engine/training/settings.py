@@ -17,6 +17,7 @@ LATERAL_MODELS = ("lsrbm", "srbm")
 _MAY_HAVE_LATERALS = ("lrbm", *LATERAL_MODELS)
 MOST_LAYERS = 6
 _OF_FILTERS = ("hidden", "maps", "stride", "radius", "periodic")
+LADDER = ("rungs", "hottest")
 # The learning rate follows this power of the share of the plan that is left.
 SCHEDULES = {"cubic": 3, "linear": 1, "constant": 0}
 
@@ -140,9 +141,10 @@ class Settings:
         Selector,
         "pcd",
         "Algorithm",
-        "Chains persist between updates (pcd), or restart at the data (cd).",
+        "Chains persist between updates (pcd), restart at the data (cd), or persist and swap with hotter copies "
+        "(tempering).",
         live=True,
-        objects=["pcd", "cd"],
+        objects=["pcd", "cd", "tempering"],
     )
     rungs: int = _setting(
         Integer,
@@ -299,10 +301,17 @@ class Settings:
 
     def uses(self, name: str) -> bool:
         """Whether any layer of the model reads that setting. This is the only rule for what a model ignores."""
+        if name in LADDER:
+            return self.algorithm == "tempering"
         model = "rbm" if self.is_dense and name in _OF_FILTERS else self.model
         if model in _PARAMETERS[name].metadata["models"]:
             return True
         return name in ("stride", "periodic") and any(radius for _, radius in layers_above(self.above))
+
+    @property
+    def chain_batches(self) -> int:
+        """How many batches of chains training moves: tempering has one on each rung."""
+        return self.rungs if self.algorithm == "tempering" else 1
 
     def used_names(self) -> list[str]:
         """The settings of training that the model `uses`."""

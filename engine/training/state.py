@@ -8,6 +8,7 @@ from ..io.data import Dataset
 from ..model.cropping import CroppedWeights
 from ..model.layer import Layer
 from ..sampling.samplers import StoredChains, compact_chains
+from ..sampling.tempering import StoredLadder
 from .curves import Curves
 from .settings import Settings
 
@@ -26,6 +27,7 @@ class RunState:
     velocities: dict[str, np.ndarray] = field(default_factory=dict)
     cropped: CroppedWeights = field(default_factory=dict)  # of the first layer, the one that the radii shape
     learned_at: tuple[int, int] | None = None  # r and r′ in the first layer's last update, if they have changed since
+    ladder: StoredLadder | None = None  # with tempering
 
     @property
     def parameter_count(self) -> int:
@@ -36,6 +38,7 @@ class RunState:
         """The memory of its own arrays. The data and the finished layers are shared among a run's states."""
         cropped = [kept.weights for kept in self.cropped.values()]
         arrays = [*self.layers[-1].arrays().values(), *self.velocities.values(), *(self.chains or ()), *cropped]
+        arrays += [batch for rung in self.ladder.rungs for batch in rung] if self.ladder else []
         return sum(array.nbytes for array in arrays)
 
     def compacted(self) -> "RunState":

@@ -12,6 +12,7 @@ from ..model.layer import Layer
 from ..sampling.inference import Activity, Inference, hidden_stages
 from ..sampling.randomness import Purpose, key
 from ..sampling.samplers import Sampler
+from ..sampling.walks import WalkMaker
 from ..turns import cancellable
 from .batches import Batches
 from .learning import LearningRule
@@ -54,7 +55,14 @@ class Trainer:
         self.data_hidden = Activity(backend, layer.hidden, count)
         self.fantasy, self.fantasy_hidden = sampler.visible, sampler.hidden
 
-    def phases(self, update: int, rate: float, settings: Settings, own_rule: OwnRule | None = None) -> Iterator[Phase]:
+    def phases(
+        self,
+        update: int,
+        rate: float,
+        settings: Settings,
+        own_rule: OwnRule | None = None,
+        own_walk: WalkMaker | None = None,
+    ) -> Iterator[Phase]:
         """Carry out one update, pausing after each phase."""
         sampler, inference = self.sampler, Inference.of(settings)
         self.data = self.batches.load(update, settings)
@@ -64,7 +72,8 @@ class Trainer:
         for iteration in hidden_stages(self.backend, self.layer, self.data, self.data_hidden, inference, draw):
             yield Phase(Stage.DATA_HIDDEN, 0, iteration)
 
-        for side, step, iteration in sampler.draw((self.data, self.data_hidden.state), inference, settings, update):
+        given = (self.data, self.data_hidden.state), inference, settings, update
+        for side, step, iteration in sampler.draw_by(own_walk, *given) if own_walk else sampler.draw(*given):
             yield Phase(_FANTASY_STAGES[side], step, iteration)
 
         with cancellable(False):

@@ -4,6 +4,7 @@ import itertools
 
 import numpy as np
 
+from lrbm.engine.model.layer import dense_layer
 from lrbm.engine.model.layer_spec import layer_specs
 from lrbm.engine.training.presets import settings_for
 
@@ -24,6 +25,11 @@ def random_layers(image_shape, scale=1.0, weights_seed=0, **changes):
                 upper = np.triu(random.normal(0, scale, (side.grid.size, side.grid.size)), 1)
                 side.laterals[...] = side.neighbours.from_matrix(upper + upper.T)
     return layers
+
+
+def two_valleys():
+    """A 3×4 RBM whose pixels are all off or, four times as often, all on. The ridge between is 25 nats high."""
+    return dense_layer(np.full((12, 6), 2.0), np.full((1, 3, 4), -6 + np.log(4) / 12), np.full(6, -12.0))
 
 
 def all_states(side):

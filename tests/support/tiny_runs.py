@@ -23,6 +23,7 @@ KINDS = {
     "rbm with momentum": {"model": "rbm", "hidden": 8, "momentum": 0.5, "weight_decay": 0.01},
     "srbm": {"model": "srbm", "lateral_radius": 2, "binarize": "threshold"},
     "crbm": {"model": "crbm", "sparsity_strength": 1},
+    "lsrbm by tempering": {"algorithm": "tempering", "rungs": 3, "gibbs_steps": 3},
     "stack": {"above": "4r2,8", "updates": 4, "momentum": 0.5},
 }
 
@@ -47,6 +48,7 @@ def assert_same_run(found, expected):
     a, b = found.state(), expected.state()
     assert (a.settings.values(), a.update, a.segment) == (b.settings.values(), b.update, b.segment)
     assert a.curves == b.curves
+    assert (a.ladder and a.ladder.swaps) == (b.ladder and b.ladder.swaps)
     ours, theirs = _arrays(a), _arrays(b)
     assert ours.keys() == theirs.keys()
     for name, values in ours.items():
@@ -57,6 +59,8 @@ def _arrays(state):
     arrays = {("velocity", name): values for name, values in state.velocities.items()}
     arrays |= {("attic", name): kept.weights for name, kept in state.cropped.items()}
     arrays |= {("chains", n): batch[..., : state.settings.batch_size] for n, batch in enumerate(state.chains or ())}
+    for rung, batches in enumerate(state.ladder.rungs if state.ladder else ()):
+        arrays |= {("rung", rung, n): batch[..., : state.settings.batch_size] for n, batch in enumerate(batches)}
     for depth, layer in enumerate(state.layers):
         named = layer.arrays() | {"μ": layer.visible.mean, "λ": layer.hidden.mean}
         arrays |= {(depth, name): values for name, values in named.items()}

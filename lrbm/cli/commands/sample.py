@@ -8,14 +8,13 @@ from lrbm.engine.errors import LabError
 from lrbm.engine.figures.contact_sheet import contact_sheet
 from lrbm.engine.io.archive import replacing
 from lrbm.engine.sampling.draws import STEPS
-from lrbm.engine.training.settings import DECLARED
+from lrbm.engine.training.settings import DECLARED, LADDER
 
 from ..._draws import SAMPLERS, STARTS
 from ..._starting import load
 from ..options import Report, add_backend, add_declared, add_json, add_run, output_path
 
-_LADDER = {name: DECLARED[name] for name in ("rungs", "hottest")}
-_OF_DRAWS = ("steps", "temperature", "start", "sampler", *_LADDER, "check")
+_OF_DRAWS = ("steps", "temperature", "start", "sampler", *LADDER, "check")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -29,7 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     group.add_argument("--temperature", type=float, metavar="T", help="the energy is divided by it (default: 1)")
     group.add_argument("--start", choices=STARTS, help="where the chains begin (default: noise)")
     group.add_argument("--sampler", choices=SAMPLERS, help="default: gibbs")
-    add_declared(group, _LADDER)
+    add_declared(group, {name: DECLARED[name] for name in LADDER})
     group.add_argument("--check", action=BooleanOptionalAction, help="warn if chains from noise and from data disagree")
     add_backend(parser)
     add_json(parser)
