@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from lrbm.engine.figures.contact_sheet import contact_sheet
-from lrbm.engine.model import projection
+from lrbm.engine.measures.receptive_fields import filter_pictures
 from lrbm.engine.training.state import RunState
 
 _SHOWN = 12
@@ -30,11 +30,12 @@ def as_html(title: str, state: RunState, fantasies: np.ndarray) -> str:
         units = np.arange(len(strength)) * strength[0].size + strength[0].argmax()
     else:
         units = np.argsort(-strength.ravel())
-    filters = projection.filters(state.layers, units[:_SHOWN].tolist())
+    filters = filter_pictures(state.layers, units[:_SHOWN].tolist(), state.data)
     greys = 0.5 + filters / (2 * np.abs(filters).max() + 1e-12)
+    reading = "grey leaves a pixel as it is" if greys.ndim == 4 else "dark turns a pixel on, light turns it off"
     return (
         f"<div><strong>{escape(title)}</strong>"
-        + _figure(contact_sheet(fantasies, _SHOWN, 64), "Fantasies")
-        + _figure(contact_sheet(greys, _SHOWN, 64), "The strongest filters: dark turns a pixel on, light turns it off")
+        + _figure(contact_sheet(state.data.drawn(fantasies), _SHOWN, 64), "Fantasies")
+        + _figure(contact_sheet(greys, _SHOWN, 64), f"The strongest filters: {reading}")
         + "</div>"
     )

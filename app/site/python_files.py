@@ -27,10 +27,10 @@ _LAB_FILES = {
     "lrbm.engine": ["**/*.py"],
     "lrbm.lessons": ["**/*.py", "**/*.md", "**/*.yaml"],
     "lrbm.app": ["__init__.py", *(f"{name}/**/*.py" for name in _APP_FOLDERS)],
-    "lrbm.assets": ["__init__.py", "mnist/*", "runs/*", "sweeps/**/*"],
+    "lrbm.assets": ["__init__.py", "mnist/*", "photographs/*", "runs/*", "sweeps/**/*"],
 }
 # What the first screen does without. The lab must open these through `assets.path`.
-_LATER = re.compile(rf".*/assets/(mnist/train-images|runs/(?!{DEFAULT_PRESET}\.npz))")
+_LATER = re.compile(rf".*/assets/(mnist/train-images|photographs/|runs/(?!{DEFAULT_PRESET}\.npz))")
 
 
 def standard_library() -> Tree:

@@ -109,8 +109,8 @@ class ChangeLog:
 
 def _loading_images(data: Dataset) -> list[str]:
     """Lines that load a person's own images from a saved run, and refuse those of another."""
-    every = max(len(data.train) // _IMAGES_CHECKED, 1)
-    expected = len(data.train), zlib.crc32(in_unit_range(data.train[::every]).tobytes())
+    every = max(len(train := data.pixels.train) // _IMAGES_CHECKED, 1)
+    expected = len(train), zlib.crc32(in_unit_range(train[::every]).tobytes())
     return [
         "# Your images, as the page read them, are in the file that Save writes:",
         'data = lrbm.load("run.npz").data',

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lrbm.engine.io.data import as_grids
+from lrbm.engine.io.data import as_grids, from_grids
 from lrbm.engine.kernels import host_backend
 from lrbm.engine.model.cropping import inhibited_layers
 from lrbm.engine.model.geometry import Grid
@@ -89,7 +89,8 @@ class Selection(Part):
         inputs = state.data, padding(state.settings, state.data.shape), self.image_number
         if self._sketch is None or self._sketch[0] != inputs:
             blank_first = not state.data.test[0].any()  # as in bars and stripes, where it would look like a fault
-            self._sketch = inputs, Sketch(self.test_images(self.image_number + blank_first, 1)[0, 0])
+            image = from_grids(self.test_images(self.image_number + blank_first, 1))
+            self._sketch = inputs, Sketch(state.data.as_pixels(image)[0])
         return self._sketch[1]
 
     def test_images(self, first: int, count: int) -> np.ndarray:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from lrbm.engine.io.data import CATALOGUE, Dataset
+from lrbm.engine.io.data import CATALOGUE, Dataset, from_grids
 from lrbm.engine.io.data.entries import shown
 from lrbm.engine.kernels import host_backend
 from lrbm.engine.sampling.fantasies import pass_down
@@ -41,16 +41,16 @@ def _fantasies(state: RunState, count: int) -> np.ndarray:
     """What training's own chains show. They need no burn-in, so this takes a millisecond."""
     backend, inference = host_backend(), Inference.of(state.settings)
     if state.chains is None:
-        return np.zeros((count, *state.layers[0].visible.grid[1:]), np.float32)
+        return from_grids(np.zeros((count, *state.layers[0].visible.grid), np.float32))
     lanes = np.arange(count) % state.settings.batch_size
     units = pass_up(backend, state.layers[-1:], np.moveaxis(state.chains[0][..., lanes], -1, 0), inference)
     for layer in reversed(state.layers):
         units = pass_down(backend, layer, units, inference)
-    return units[:, 0]
+    return from_grids(units)
 
 
 def thumbnail(images: np.ndarray) -> dict[str, Any]:
-    every = -(-max(images.shape[1:]) // _THUMBNAIL_SIDE)
+    every = -(-max(images.shape[1:3]) // _THUMBNAIL_SIDE)
     return pictures(images[:_THUMBNAILS, ::every, ::every])
 
 
@@ -63,5 +63,5 @@ def summary_of(states: Sequence[RunState], is_finished: bool) -> Summary:
     if len(states) > 1:
         texts = [f"{letter}: {text}" for letter, text in zip("AB", texts, strict=True)]
     progress = f"update {max(state.update for state in states):,}, {'finished' if is_finished else 'unfinished'}"
-    images = np.concatenate([_fantasies(state, _THUMBNAILS // len(states)) for state in states])
+    images = np.concatenate([state.data.shown(_fantasies(state, _THUMBNAILS // len(states))) for state in states])
     return Summary(f"{models} on {data_title(states[0].data)}", progress, "\n".join(texts), thumbnail(images))

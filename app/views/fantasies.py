@@ -110,7 +110,7 @@ class FantasiesView(Part):
         else:
             self._owed = max(1, _STEPS_A_SECOND * min(elapsed, 2 * _USUAL_FRAME))
         if self._drawn[0] != chains.steps:
-            self._drawn = chains.steps, pictures(chains.images())
+            self._drawn = chains.steps, pictures(self.selection.state.data.shown(chains.images()))
         return {
             "images": self._drawn[1],
             "mode": self.mode,

@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from lrbm.engine.measures.receptive_fields import browsing_order
-from lrbm.engine.model import projection
+from lrbm.engine.measures.receptive_fields import browsing_order, filter_pictures, lateral_pictures
 
-from ..protocol.encoding import pictures
+from ..protocol.encoding import peaks, pictures
 from ..training.selection import Selection
 from .view import View
 
@@ -17,10 +16,10 @@ _PAGE = 6
 
 def _on_one_scale(rows: Mapping[str, np.ndarray | None]) -> dict[str, Any] | None:
     """Both sides' pictures. The few largest weights saturate, so that the rest can be seen."""
-    peaks = [np.abs(row).max(axis=(1, 2)) for row in rows.values() if row is not None]
-    if not peaks:
+    highest = [peaks(row) for row in rows.values() if row is not None]
+    if not highest:
         return None
-    limit = float(f"{max(np.median(row) or row.max() for row in peaks):.2g}")
+    limit = float(f"{max(np.median(row) or row.max() for row in highest):.2g}")
     return {"limit": limit} | {side: None if row is None else pictures(row, limit) for side, row in rows.items()}
 
 
@@ -44,6 +43,6 @@ class FilterPairView(View):
         for side, selection in self._sides.items():
             order = browsing_order(selection.layers[-1])
             units[side] = order[(self._page * _PAGE + np.arange(min(_PAGE, len(order)))) % len(order)].tolist()
-            filters[side] = projection.filters(selection.layers, units[side])
-            laterals[side] = projection.lateral_interactions(selection.layers, units[side])
+            filters[side] = filter_pictures(selection.layers, units[side], selection.state.data)
+            laterals[side] = lateral_pictures(selection.layers, units[side], selection.state.data)
         return {"filters": _on_one_scale(filters), "laterals": _on_one_scale(laterals), "units": units}

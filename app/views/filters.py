@@ -6,7 +6,7 @@ import numpy as np
 
 from lrbm.engine.measures.receptive_fields import browsing_order, receptive_fields
 
-from ..protocol.encoding import largest, pictures
+from ..protocol.encoding import largest, peaks, pictures
 from ..training.selection import Selection
 from .view import View
 
@@ -15,7 +15,7 @@ PAGE = 10
 
 def _row(images: np.ndarray, kind: str) -> dict[str, Any]:
     """Pictures on one scale. The few largest weights saturate, so that the rest can be seen."""
-    limit = float(np.sort(np.abs(images).max(axis=(1, 2)))[len(images) // 2]) or largest(images)
+    limit = float(np.sort(peaks(images))[len(images) // 2]) or largest(images)
     return {"images": pictures(images, limit), "limit": float(f"{limit:.2g}"), "kind": kind}
 
 
@@ -50,7 +50,7 @@ class FiltersView(View):
         layers, (order, place) = self.selection.layers, self._browsing()
         first = place - place % PAGE
         units = order[first : first + PAGE].tolist()
-        found = receptive_fields(layers, units)
+        found = receptive_fields(layers, units, self.selection.state.data)
         return {
             "filters": _row(found.filters, found.connections),
             "laterals": None if found.laterals is None else _row(found.laterals, found.lateral_side),

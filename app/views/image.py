@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from lrbm.engine.errors import LabError
+from lrbm.engine.io.data import as_grids
 from lrbm.engine.measures.receptive_fields import impact_area, neighbourhood
 from lrbm.engine.measures.units import unit_equation
 from lrbm.engine.sampling.fantasies import Chains
@@ -44,7 +45,7 @@ class ImageView(View):
         if not sketch.touched.any():
             raise LabError("First draw on the image, or erase a piece of it. Repair then fills in those pixels.")
         chain = Chains(selection.backend, selection.layers[:1], selection.inference, 1, self._edits)
-        chain.start_from(sketch.image[None, None], ~sketch.touched[None, None])
+        chain.start_from(as_grids(selection.state.data.prepared(sketch.image[None]), 0), ~sketch.touched[None, None])
         self._repair, self._edits = (chain, sketch, time.monotonic()), self._edits + 1
 
     def work(self) -> bool:
@@ -55,17 +56,21 @@ class ImageView(View):
             self._repair, self._edits = None, self._edits + 1
         elif chain.steps < (time.monotonic() - began) * _REPAIR_STEPS_A_SECOND:
             next(scheduled_steps(chain))
-            self.selection.sketch.image, self._edits = chain.images()[0], self._edits + 1
+            self.selection.sketch.image, self._edits = (
+                self.selection.state.data.as_pixels(chain.images())[0],
+                self._edits + 1,
+            )
             return True
         return False
 
     def draw(self) -> dict[str, Any]:
         selection, sketch = self.selection, self.selection.sketch
-        layers, unit = selection.layers, selection.unit
-        side, equation = layers[-1].hidden, unit_equation(subject_of(selection), sketch.image, unit)
+        layers, unit, data = selection.layers, selection.unit, selection.state.data
+        side, seen = layers[-1].hidden, data.prepared(sketch.image[None])[0]
+        equation = unit_equation(subject_of(selection), seen, unit)
         terms = {"input": equation.input, "bias": equation.bias, "neighbours": equation.neighbours}
         return {
-            "image": pictures(sketch.image[None]),
+            "image": pictures(data.drawn(sketch.image[None])),
             "free": pictures(sketch.touched[None].astype(np.float32)) if sketch.touched.any() else None,
             "maps": pictures(as_maps(equation.maps)),
             "repairing": self._repair is not None,
@@ -73,7 +78,7 @@ class ImageView(View):
                 "number": unit,
                 "grid": side.grid,
                 "place": tuple(map(int, np.unravel_index(unit, side.grid))),
-                "shape": sketch.image.shape,
+                "shape": sketch.touched.shape,
                 "window": impact_area(layers, unit),
                 "neighbourhood": neighbourhood(side, unit),
                 "pooled": side.pool > 1,

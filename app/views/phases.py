@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from lrbm.engine.io.data import from_grids
 from lrbm.engine.measures.updates import UpdateTrace
 from lrbm.engine.training.trainer import Stage
 
@@ -70,8 +71,11 @@ class PhasesView(View):
             is_hidden = stage in (Stage.DATA_HIDDEN, Stage.FANTASY_HIDDEN)
             maps = [as_maps(units) for _, units in iterates]
             chosen = unit // maps[0][0].size if is_hidden else 0
+            images = np.array([units[chosen] for units in maps])
+            if layer == 1 and not is_hidden and (data := selection.state.data).is_photographic:
+                images = data.shown(from_grids(np.array([units for _, units in iterates])))
             shown[stage.name.lower()] = {
-                "images": pictures(np.array([units[chosen] for units in maps])),
+                "images": pictures(images),
                 "iterations": [phase.iteration for phase, _ in iterates],
                 "values": [round(float(units.ravel()[unit] if is_hidden else units.sum()), 3) for _, units in iterates],
             }

@@ -14,6 +14,7 @@ const SCALES = {
   },
 }
 const palettes = new Map()
+const OPAQUE = 255 << 24
 
 function palette(isSigned) {
   const stops = SCALES[isDark() ? "dark" : "light"][isSigned ? "signed" : "grey"]
@@ -75,8 +76,12 @@ export function pictures({label, columns = null, gap: leastGap = 3, onpick = nul
     if (!value) return
     const levels = atob(value.bytes), colours = palette(value.signed), size = value.width * value.height
     const image = new ImageData(value.width, value.height), pixels = new Uint32Array(image.data.buffer)
+    const level = (place) => levels.charCodeAt(place)
+    const colourAt = value.colour
+      ? (pixel) => OPAQUE | level(3 * pixel + 2) << 16 | level(3 * pixel + 1) << 8 | level(3 * pixel)
+      : (pixel) => colours[level(pixel)]
     box.tiles.forEach((tile, index) => {
-      for (let pixel = 0; pixel < size; pixel++) pixels[pixel] = colours[levels.charCodeAt(index * size + pixel)]
+      for (let pixel = 0; pixel < size; pixel++) pixels[pixel] = colourAt(index * size + pixel)
       tile.firstChild.getContext("2d").putImageData(image, 0, 0)
       if (onpick) tile.ariaLabel = name(index)
     })
@@ -106,7 +111,9 @@ export function outline(element, tile, box, [height, width]) {
   })
 }
 
-/** The legend of a picture: off to on, or with a limit the signed scale. */
-export const scale = (limit = null) => limit == null
-  ? el("span.scale", "off", el("i.grey"), "on")
-  : !limit ? el("span.scale", "all zero so far") : el("span.scale", `−${Number(limit.toPrecision(2))}`, el("i.signed"), `+${Number(limit.toPrecision(2))}`)
+/** The legend of `value`, a value of `pictures()`: off to on, or with a limit the signed scale. */
+export function scale(limit = null, value = null) {
+  const bar = (kind) => el(value?.colour ? "i.light" : `i.${kind}`)
+  if (limit == null) return el("span.scale", value?.colour ? "dark" : "off", bar("grey"), value?.colour ? "light" : "on")
+  return !limit ? el("span.scale", "all zero so far") : el("span.scale", `−${Number(limit.toPrecision(2))}`, bar("signed"), `+${Number(limit.toPrecision(2))}`)
+}

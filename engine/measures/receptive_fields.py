@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from ..io.data import Dataset
 from ..model import projection
 from ..model.geometry import Windows
 from ..model.layer import Layer, Side
@@ -22,7 +23,7 @@ class Box(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class ReceptiveFields:
-    """Some units' weights as pictures, (units, height, width)."""
+    """Some units' weights as pictures, (units, height, width[, 3])."""
 
     filters: np.ndarray
     connections: Literal["dense", "local", "shared"]
@@ -81,7 +82,19 @@ def browsing_order(layer: Layer) -> np.ndarray:
     return order[np.argsort(rank, kind="stable")]
 
 
-def receptive_fields(layers: Sequence[Layer], units: Sequence[int]) -> ReceptiveFields:
+def filter_pictures(layers: Sequence[Layer], units: Sequence[int], data: Dataset | None = None) -> np.ndarray:
+    """Those units' filters on the image, with any whitening of the model's `data` undone."""
+    filters = projection.filters(layers, units)
+    return data.filters_as_pixels(filters) if data else filters
+
+
+def lateral_pictures(layers: Sequence[Layer], units: Sequence[int], data: Dataset | None = None) -> np.ndarray | None:
+    """As `filter_pictures`, for their projected lateral interactions, if they have any."""
+    laterals = projection.lateral_interactions(layers, units)
+    return data.filters_as_pixels(laterals) if data and laterals is not None else laterals
+
+
+def receptive_fields(layers: Sequence[Layer], units: Sequence[int], data: Dataset | None = None) -> ReceptiveFields:
     """A shared filter is the same everywhere, so its picture holds only the impact area."""
     layer = layers[-1]
     windows, pixels = layer.windows, layer.visible
@@ -89,12 +102,12 @@ def receptive_fields(layers: Sequence[Layer], units: Sequence[int]) -> Receptive
     if windows.shared:
         middles = middle_units(layer)[np.unravel_index(units, layer.hidden.grid)[0]].tolist()
         top, bottom, left, right = impact_area(layers, middles[0])
-        filters, connections = projection.filters(layers, middles)[:, top:bottom, left:right], "shared"
+        filters, connections = filter_pictures(layers, middles, data)[:, top:bottom, left:right], "shared"
     else:
-        filters = projection.filters(layers, units)
+        filters = filter_pictures(layers, units, data)
         connections = "local" if windows.count < windows.source.size * windows.target.size else "dense"
     if not pixels.neighbours:
-        return ReceptiveFields(filters, connections, projection.lateral_interactions(layers, units), "hidden")
+        return ReceptiveFields(filters, connections, lateral_pictures(layers, units, data), "hidden")
     _, rows, columns = np.unravel_index(units, layer.hidden.grid)
     under = windows.stride * (rows * pixels.grid.width + columns)
     if layer.hidden.grid[1:] == (1, 1):  # a dense unit lies over no pixel, so take that of its strongest weight
@@ -103,10 +116,11 @@ def receptive_fields(layers: Sequence[Layer], units: Sequence[int]) -> Receptive
     return ReceptiveFields(filters, connections, laterals, "visible")
 
 
-def window_filters(layer: Layer, units: Sequence[int]) -> np.ndarray:
-    """A first layer's filters, each cut to the square of its window: (units, 2r − 1, 2r − 1)."""
+def window_filters(layer: Layer, units: Sequence[int], data: Dataset | None = None) -> np.ndarray:
+    """A first layer's filters, each cut to the square of its window: (units, 2r − 1, 2r − 1[, 3])."""
     reach, stride = layer.windows.radius - 1, layer.windows.stride
-    padded = np.pad(projection.filters([layer], units), ((0, 0), (reach, reach), (reach, reach)))
+    filters = filter_pictures([layer], units, data)
+    padded = np.pad(filters, [(0, 0), (reach, reach), (reach, reach), (0, 0)][: filters.ndim])
     _, rows, columns = np.unravel_index(units, layer.hidden.grid)
     corners, side = zip(padded, rows * stride, columns * stride, strict=True), 2 * reach + 1
     return np.array([picture[y : y + side, x : x + side] for picture, y, x in corners])

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..io.data import as_grids
 from ..sampling.inference import infer_hidden
 from .subject import Subject
 
@@ -31,10 +32,10 @@ class HiddenActivity:
 
 
 def unit_equation(subject: Subject, image: np.ndarray, unit: int) -> UnitEquation:
-    """`image` is (height, width), and `unit` counts map by map, then row by row."""
+    """`image` is (height, width[, 3]) as the model sees it, and `unit` counts map by map, then row by row."""
     layer = subject.layers[-1]
     side = layer.hidden
-    hidden = infer_hidden(subject.backend, layer, subject.passed_up(image[None, None]), subject.inference)
+    hidden = infer_hidden(subject.backend, layer, subject.passed_up(as_grids(image[None], 0)), subject.inference)
     maps, bias, neighbours = hidden.probability[..., 0], float(side.bias.flat[unit]), None
     if side.neighbours:
         neighbours = float((side.neighbours.picture(side.laterals, unit) * maps).sum())

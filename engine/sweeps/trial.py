@@ -10,8 +10,8 @@ import numpy as np
 
 from ..errors import Diverged
 from ..figures.contact_sheet import sheet_levels
-from ..figures.png import grey_png
 from ..io.data import Dataset
+from ..io.png import png_bytes
 from ..io.runs import write_run
 from ..jobs import Job, Result, part
 from ..kernels import host_backend
@@ -92,7 +92,7 @@ def run_trial(spec: TrialSpec, data: Dataset) -> Job[tuple[Outcome, RunState | N
         ink=fantasies.quality.ink,
         parameters=state.parameter_count,
         seconds=seconds,
-        picture=_picture(fantasies.images),
+        picture=_picture(state.data.shown(fantasies.images)),
     )
     if spec.effort != "none":
         scored = yield from part(likelihood(subject, EFFORTS[spec.effort], spec.binarize), 0.75, 1)
@@ -111,5 +111,6 @@ def _picture(images: np.ndarray) -> bytes:
     scale = min(_WIDEST_SHEET / max(sheet.shape), 1)
     for _ in range(2):  # average in blocks of rows, and then of columns
         starts = np.linspace(0, len(sheet), max(round(len(sheet) * scale), 1), endpoint=False).astype(int)
-        sheet = np.add.reduceat(sheet, starts, dtype=np.float64).T / np.diff(starts, append=len(sheet))
-    return grey_png(np.rint(sheet).astype(np.uint8))
+        sums = np.add.reduceat(sheet, starts, dtype=np.float64)
+        sheet = (sums.T / np.diff(starts, append=len(sheet))).T.swapaxes(0, 1)
+    return png_bytes(np.rint(sheet).astype(np.uint8))

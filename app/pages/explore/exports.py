@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from lrbm.engine.errors import LabError
 from lrbm.engine.figures.contact_sheet import sheet_levels
-from lrbm.engine.figures.gif import gif_frame, grey_gif
+from lrbm.engine.figures.gif import gif_bytes, gif_frame
 from lrbm.engine.figures.spreadsheet import csv_bytes
 from lrbm.engine.io.archive import write_npz
 from lrbm.engine.io.runs import dense_arrays, write_run
@@ -40,12 +40,12 @@ def animation(subject: Subject) -> Job[bytes]:
     chains, frames = first_chains(subject, 16), []
     for step in itertools.chain([0], scheduled_steps(chains)):
         if step < _STEPS_A_PICTURE or step % _STEPS_A_PICTURE == 0:
-            images = chains.images()
-            every = -(-max(images.shape[1:]) // 128)
+            images = subject.data.shown(chains.images())
+            every = -(-max(images.shape[1:3]) // 128)
             sheet = sheet_levels(images[:, ::every, ::every], columns=8, side=64)
             frames.append(gif_frame(sheet, seconds=0.1))
         yield step / STEPS
-    return grey_gif(sheet.shape, [*frames[:-1], gif_frame(sheet, seconds=1.5)])
+    return gif_bytes(sheet.shape, [*frames[:-1], gif_frame(sheet, seconds=1.5)])
 
 
 class Exports(Part):

@@ -7,6 +7,7 @@ import {send, watchValue} from "lab/wire.js"
 const SIDES = ["a", "b"]
 
 export function filtersCard() {
+  const reading = el("span.note.reading")
   const rows = Object.entries({filters: "Filters", laterals: "Projected lateral interactions"}).map(([name, label]) => {
     const halves = SIDES.map((side) => pictures({label: `${label} of ${side.toUpperCase()}`}))
     const absent = SIDES.map(() => el("p.note", "no hidden laterals")), legend = el("span.note")
@@ -14,7 +15,8 @@ export function filtersCard() {
     watchValue("filters", name, (shown) => {
       row.hidden = legend.hidden = !shown
       if (!shown) return
-      fill(legend, `${name} `, scale(shown.limit))
+      fill(legend, `${name} `, scale(shown.limit, shown.a ?? shown.b))
+      reading.textContent = `A left, B right; ${(shown.a ?? shown.b).colour ? "grey leaves a pixel as it is" : "red turns a pixel on, blue off"}`
       SIDES.forEach((side, index) => {
         halves[index].hidden = !shown[side]
         absent[index].hidden = Boolean(shown[side])
@@ -24,7 +26,6 @@ export function filtersCard() {
     return {row, legend}
   })
   const turn = (text, by, name) => button(text, () => send("filters", "turn", {by}), {"aria-label": name})
-  const reading = el("span.note.reading", "A left, B right; red turns a pixel on, blue off")
   return card(
     {name: "filter-pair", title: "Filters", actions: [reading, rows.map(({legend}) => legend), turn("‹", -1, "Previous filters"), turn("›", 1, "Next filters")]},
     rows.map(({row}) => row),

@@ -20,6 +20,6 @@ export function mount(body, part) {
     sheet.draw(shown.images)
     sheet.select(selected)
     place.textContent = `Filters ${whole(first + 1)}–${whole(first + units.length)} of ${whole(total)}`
-    fill(hint, scale(limit), columns ? " One map: each filter lies where its unit sits." : "", " Click one to select its unit.")
+    fill(hint, scale(limit, shown.images), columns ? " One map: each filter lies where its unit sits." : "", " Click one to select its unit.")
   })
 }

@@ -15,7 +15,7 @@ export function fantasiesCard(part = "fantasies") {
     if (changed.has("images")) images.draw(shown.images)
     modes.set(shown.mode)
     const how = shown.mode === "gibbs" ? "passing on samples" : shown.sampling ? "sampled until step 300" : "passing on probabilities"
-    fill(view.hint, scale(), ` Made up by the model: step ${whole(shown.steps ?? 0)}${ORIGINS[shown.origin]}, ${how}.`)
+    fill(view.hint, scale(null, shown.images), ` Made up by the model: step ${whole(shown.steps ?? 0)}${ORIGINS[shown.origin]}, ${how}.`)
   })
   return view
 }

@@ -21,25 +21,27 @@ export function filtersCard(part = "filters", focus = "focus", ...actions) {
   })
   const [filters, laterals] = [row("Filter"), row("Lateral interaction")]
   const [filtersNote, lateralsNote, place] = [el("p.aside"), el("p.aside"), el("span.note")]
+  const reading = el("span.note.reading")
   const turn = (text, by, name) => button(text, () => send(part, "turn", {by}), {"aria-label": name})
   const view = card(
     {
       name: "filters", title: "Filters",
-      actions: [el("span.note.reading", "red turns a pixel on, blue turns it off"), place, turn("‹", -1, "Previous filters"), turn("›", 1, "Next filters"), actions],
+      actions: [reading, place, turn("‹", -1, "Previous filters"), turn("›", 1, "Next filters"), actions],
     },
     filters, filtersNote, laterals, lateralsNote,
   )
   watch(part, (shown) => {
     if (!shown.filters || !shown.page) return
     const {first, units, total, selected} = shown.page
+    reading.textContent = shown.filters.images.colour ? "grey leaves a pixel as it is" : "red turns a pixel on, blue turns it off"
     filters.draw(shown.filters.images)
     laterals.draw(shown.laterals?.images ?? null)
     for (const each of [filters, laterals]) each.select(selected)
     view.classList.toggle("one-row", !shown.laterals)
     view.heading.textContent = shown.laterals?.kind === "hidden" ? "Filters, and below each its projected lateral interaction" : "Filters"
     place.textContent = `${whole(first + 1)}–${whole(first + units.length)} of ${whole(total)}`
-    fill(filtersNote, ABOVE[shown.filters.kind], scale(shown.filters.limit))
-    fill(lateralsNote, shown.laterals && [BELOW[shown.laterals.kind], scale(shown.laterals.limit)])
+    fill(filtersNote, ABOVE[shown.filters.kind], scale(shown.filters.limit, shown.filters.images))
+    fill(lateralsNote, shown.laterals && [BELOW[shown.laterals.kind], scale(shown.laterals.limit, shown.laterals.images)])
   })
   return view
 }

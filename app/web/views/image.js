@@ -80,7 +80,7 @@ export function imageCard(part = "image", focus = "focus") {
     if (changed.has("unit")) {
       const dashed = !unit.neighbourhood ? "" : `, the dashed one its ${unit.pooled ? "block" : "neighbours"}`
       fill(terms, equation(unit))
-      fill(view.hint, scale(), ` Click a unit: the box is its window${dashed}.`)
+      fill(view.hint, scale(null, shown.image), ` Click a unit: the box is its window${dashed}.`)
     }
     repair.textContent = shown.repairing ? "Repairing…" : "Repair"
   })

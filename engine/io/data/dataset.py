@@ -86,14 +86,22 @@ class Dataset:
         return WhitenedDataset.of(self.pixels, whitening)
 
     def prepared(self, pixels: np.ndarray) -> np.ndarray:
-        """Unpadded images in 0–1, as the model sees them."""
-        return self.whitening.applied(pixels) if self.whitening else pixels
+        """Images in 0–1, with or without a margin, as the model sees them."""
+        return self._within_margin(pixels, self.whitening.applied, 0) if self.whitening else pixels
 
     def as_pixels(self, images: np.ndarray) -> np.ndarray:
         """Images as the model sees them, with or without a margin, with any whitening undone. They may leave 0–1."""
         if not self.whitening:
             return images
         return self._within_margin(images, self.whitening.undone, self.whitening.mean)
+
+    def drawn(self, pixels: np.ndarray) -> np.ndarray:
+        """Pixels for a screen or a file. There three colours are drawn as they are, and one as ink on the ground."""
+        return in_colour(pixels).clip(0, 1) if self.is_photographic else pixels.clip(0, 1)
+
+    def shown(self, images: np.ndarray) -> np.ndarray:
+        """Images as the model sees them, for a screen or a file."""
+        return self.drawn(self.as_pixels(images))
 
     def filters_as_pixels(self, filters: np.ndarray) -> np.ndarray:
         """Signed patterns on the model's images, with any whitening undone."""
@@ -227,6 +235,11 @@ def _white(images: np.ndarray) -> int:
 
 def in_unit_range(pixels: np.ndarray) -> np.ndarray:
     return pixels / np.float32(_white(pixels))
+
+
+def in_colour(images: np.ndarray) -> np.ndarray:
+    """Images (count, height, width[, 3]) with three colours, which for grey ones are alike."""
+    return images if images.ndim == 4 else images[..., None].repeat(3, axis=3)
 
 
 def as_grids(images: np.ndarray, pad: int) -> np.ndarray:

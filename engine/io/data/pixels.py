@@ -7,7 +7,7 @@ import numpy as np
 
 from ...errors import LabError
 from ...jobs import Job
-from .dataset import LARGEST_SIDE
+from .dataset import LARGEST_SIDE, in_colour
 from .options import NeedsResize, ReadOptions, Size
 from .patches import shrinking
 
@@ -118,11 +118,6 @@ def shrunk(images: np.ndarray, factor: int) -> np.ndarray:
     for start in range(1, factor):
         rows += images[:, start:height:factor, :width]
     return sum(rows[:, :, start::factor] for start in range(factor)) / np.float32(factor**2)
-
-
-def in_colour(images: np.ndarray) -> np.ndarray:
-    """Images (count, height, width[, 3]) with three colours, which for grey ones are alike."""
-    return images if images.ndim == 4 else images[..., None].repeat(3, axis=3)
 
 
 def in_grey(images: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from .collection import NO_LABEL, Data, in_unit_range
+from .dataset import in_colour
 from .entries import shown
 from .pixels import in_grey
 
@@ -16,6 +17,12 @@ def examples(data: Data, count: int) -> np.ndarray:
     """The indices of at most that many images, evenly spaced: files are often sorted by label."""
     count = min(count, len(data))
     return np.arange(count) * len(data) // count
+
+
+def drawn_examples(data: Data, count: int) -> np.ndarray:
+    """Those `examples`, as `Dataset.drawn` gives them."""
+    images = in_unit_range(data._pixels[examples(data, count)])
+    return in_colour(images) if data._is_photographic else images
 
 
 def _sample(data: Data) -> np.ndarray:

@@ -10,7 +10,7 @@ from lrbm.engine.figures.contact_sheet import contact_sheet
 from lrbm.engine.io.archive import replacing
 from lrbm.engine.io.data import CATALOGUE
 from lrbm.engine.io.data.collection import in_unit_range
-from lrbm.engine.io.data.preview import describe, examples, facts
+from lrbm.engine.io.data.preview import describe, drawn_examples, facts
 
 from ..._data import load_data
 from ..._warnings import LabWarning
@@ -29,7 +29,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--out",
         metavar="F.npy|F.png",
-        help="all the images, in file order, as (N, H, W) in [0, 1]; or a preview of 64, with on drawn dark",
+        help="all the images, in file order, as (N, H, W) or (N, H, W, 3), in [0, 1] unless whitened; "
+        "or a preview of 64, with on drawn dark unless they are patches, in colour or whitened",
     )
     add_data_flags(parser)
     add_json(parser)
@@ -44,11 +45,11 @@ def run(options: Namespace) -> Report:
         return Report("\n".join(describe(found)), found)
     with replacing(out) as file:
         if out.suffix.lower() == ".png":
-            contact_sheet(in_unit_range(data._pixels[examples(data, 64)])).save(file, "PNG")
+            contact_sheet(drawn_examples(data, 64)).save(file, "PNG")
         else:
             # In blocks: as floats, all the images at once would take four times the memory.
             header = {"descr": np.dtype(np.float32).str, "fortran_order": False, "shape": data._pixels.shape}
             npy.write_array_header_1_0(file, header)
             for block in np.array_split(data._pixels, 1 + data._pixels.size // _PIXELS_AT_A_TIME):
-                file.write(in_unit_range(block).tobytes())
+                file.write((data.prepared(block) if data._is_whitened else in_unit_range(block)).tobytes())
     return Report("\n".join([*describe(found), f"Wrote {out}."]), found | {"out": str(out)})

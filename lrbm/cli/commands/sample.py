@@ -48,6 +48,6 @@ def run(options: Namespace) -> Report:
         if out.suffix.lower() == ".npy":
             np.save(file, images)
         else:
-            contact_sheet(images).save(file, "PNG")
+            contact_sheet(saved._engine.data.drawn(images)).save(file, "PNG")
     kind = "draws" if options.draw else "fantasies"
     return Report(f"Wrote {len(images):,} {kind} to {out}.", {"out": str(out), "shape": images.shape})

@@ -4,10 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from lrbm.engine.measures.receptive_fields import middle_units, window_filters
-from lrbm.engine.model import projection
+from lrbm.engine.measures.receptive_fields import filter_pictures, middle_units, window_filters
 
-from ....protocol.encoding import MOST_PIXELS, pictures
+from ....protocol.encoding import MOST_PIXELS, peaks, pictures
 from . import Tool
 
 _MOST_ON_A_SHEET = 256
@@ -23,7 +22,7 @@ class AllFilters(Tool):
         selection, layer = self.selection, self.selection.layers[-1]
         grid, image, side = layer.hidden.grid, selection.layers[0].visible.grid, 2 * layer.windows.radius - 1
         is_cut = selection.depth == 1 and side < min(image[1:])
-        count = int(np.clip(MOST_PIXELS // (side**2 if is_cut else image.size), 4, _MOST_ON_A_SHEET))
+        count = int(np.clip(MOST_PIXELS // (image.maps * side**2 if is_cut else image.size), 4, _MOST_ON_A_SHEET))
         units, place, positions = np.arange(grid.size), selection.unit, grid.height * grid.width
         if layer.windows.shared:
             units, place = middle_units(layer), place // positions
@@ -42,11 +41,10 @@ class AllFilters(Tool):
         units, count, place, is_cut = self._sheet()
         first = place - place % count
         shown = units[first : first + count]
-        filters = (
-            window_filters(layer, shown.tolist()) if is_cut else projection.filters(selection.layers, shown.tolist())
-        )
+        data, chosen = selection.state.data, shown.tolist()
+        filters = window_filters(layer, chosen, data) if is_cut else filter_pictures(selection.layers, chosen, data)
         grid = layer.hidden.grid
-        limit = float(np.percentile(np.abs(filters).max(axis=(1, 2)), 75))
+        limit = float(np.percentile(peaks(filters), 75))
         is_map = count == grid.height * grid.width and not layer.windows.shared
         sheet = {"units": shown, "selected": place - first, "first": first, "total": len(units)}
         sheet |= {"columns": grid.width if is_map else None, "limit": float(f"{limit:.2g}")}

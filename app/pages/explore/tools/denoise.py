@@ -30,11 +30,12 @@ _SWEEPS_CHARTED = 200
 
 def _mosaic(data: Dataset) -> np.ndarray:
     """Test images side by side: small ones are enlarged, and a large one is thinned out."""
-    side = max(data.shape)
+    data, size = data.pixels, data.shape[:2]
+    side = max(size)
     zoom, step = math.ceil(_LEAST_SIDE / side), math.ceil(side / _WIDTH)
-    height, width = (math.ceil(length / step) * zoom for length in data.shape)
+    height, width = (math.ceil(length / step) * zoom for length in size)
     rows, columns = max(1, _HEIGHT // height), max(1, _WIDTH // width)
-    tiles = thresholded(as_grids(data.test[np.arange(rows * columns) % len(data.test), ::step, ::step], 0)[:, 0])
+    tiles = thresholded(as_grids(data.test[np.arange(rows * columns) % len(data.test), ::step, ::step], 0).mean(axis=1))
     tiles = tiles.repeat(zoom, axis=1).repeat(zoom, axis=2)
     return tiles.reshape(rows, columns, height, width).swapaxes(1, 2).reshape(rows * height, -1)
 

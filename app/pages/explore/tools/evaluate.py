@@ -39,7 +39,7 @@ def _fantasies(subject: Subject) -> Job[dict[str, Any]]:
         "model": asdict(found.quality),
         "real": asdict(real_quality(subject.data)),
         "count": len(found.images),
-        "images": pictures(found.images[:_SHOWN_FANTASIES]),
+        "images": pictures(subject.data.shown(found.images[:_SHOWN_FANTASIES])),
     }
 
 

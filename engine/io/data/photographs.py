@@ -1,0 +1,30 @@
+"""The photographs that ship, and the built-in data sets of their patches. assets/CREDITS.md names their authors."""
+
+import numpy as np
+
+from lrbm import assets
+
+from ..png import png_levels
+from .dataset import Dataset, in_colour
+from .patches import Cutter, mixed
+
+TRAINED_ON = ("astronaut", "rocket", "grass", "gravel", "brick")
+# No pretrained model has seen these, and no setting was chosen on them. name: title
+HELD_OUT = {"chelsea": "Cat", "coffee": "Coffee", "camera": "Camera, in grey"}
+
+
+def photograph(name: str) -> np.ndarray:
+    """Bytes of shape (height, width), or in colour (height, width, 3)."""
+    return png_levels(assets.path(f"photographs/{name}.png").read_bytes())
+
+
+def photograph_patches(name: str, side: int) -> Dataset:
+    """Whitened patches in colour. Those to test on are from a strip of each photograph that no other patch touches."""
+    cutter, blocks, in_strip = Cutter(side, True, len(TRAINED_ON), has_test_part=False, seed=0), [], []
+    for picture in (in_colour(photograph(each)[None]) for each in TRAINED_ON):
+        places = cutter.places(*picture.shape[:3])
+        blocks.append(places.cut(picture))
+        in_strip.append(places.in_strip)
+    order = mixed(is_test := np.concatenate(in_strip))
+    train, test = np.split(np.concatenate(blocks)[order], [np.count_nonzero(~is_test)])
+    return Dataset(name, train, test, is_built_in=True, are_patches=True).whitened()
