@@ -14,6 +14,7 @@ from ..model.layer_spec import MOST_BYTES, LayerSpec, layer_specs
 from ..sampling.samplers import SIDES, StoredChains, compact_chains
 from ..sampling.tempering import StoredLadder, SwapRates
 from ..training.curves import CurveMark, CurvePoint, Curves
+from ..training.score_matching import MOMENTS, STEPS
 from ..training.settings import Settings, stored_settings
 from ..training.state import RunState
 from ..turns import blocks
@@ -68,6 +69,8 @@ def read_layer(arrays: Any, prefix: str, spec: LayerSpec) -> Layer:
         read = _unpacked(arrays, f"{prefix}/{name}", _stencils(layer).get(name), values.shape)
         for block in blocks(values.shape):
             values[block] = read[block]
+    if layer.visible.is_gaussian and layer.visible.variance.min() <= 0:
+        raise LabError("it is damaged: a pixel's variance is not positive.")
     return layer
 
 
@@ -103,7 +106,7 @@ def _contents(state: RunState) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     for depth, layer in enumerate(state.layers):
         arrays |= layer_arrays(layer, f"layer{depth}")
     for name, values in state.velocities.items():
-        arrays[f"velocity/{name}"] = _packed(_stencils(state.layers[-1]).get(name), values)
+        arrays[f"velocity/{name}"] = _packed(_stencils(state.layers[-1]).get(name.split("/")[-1]), values)
     for name, kept in state.cropped.items():
         arrays[f"attic/{name}"] = _packed(kept.windows, kept.weights)
     for name, batch in zip(SIDES, state.compacted().chains or (), strict=False):
@@ -150,11 +153,7 @@ def _read_state(header: dict[str, Any], arrays: Any, data: Dataset, most_bytes: 
         raise LabError("it is damaged: its counters contradict each other.")
     layers = tuple(read_layer(arrays, f"layer{depth}", specs[depth]) for depth in range(header["layers"]))
     top = layers[-1]
-    velocities = {
-        name: _unpacked(arrays, f"velocity/{name}", _stencils(top).get(name), values.shape)
-        for name, values in top.arrays().items()
-        if f"velocity/{name}" in arrays
-    }
+    velocities = _read_velocities(arrays, top)
     cut = {
         name: _read_cut(arrays, name, settings, data, radius, most_bytes) for name, radius in header["attic"].items()
     }
@@ -165,6 +164,18 @@ def _read_state(header: dict[str, Any], arrays: Any, data: Dataset, most_bytes: 
         radius, lateral_radius = map(int, header["learned_at"])
         learned_at = radius, lateral_radius
     return RunState(settings, data, layers, update, (start, end), curves, chains, velocities, cut, learned_at, ladder)
+
+
+def _read_velocities(arrays: Any, top: Layer) -> dict[str, np.ndarray]:
+    possible: dict[str, tuple[Windows | None, tuple[int, ...]]] = {STEPS: (None, (1,))}
+    for name, values in top.arrays().items():
+        for stored in (name, *(f"{moment}/{name}" for moment in MOMENTS)):
+            possible[stored] = _stencils(top).get(name), values.shape
+    return {
+        name: _unpacked(arrays, f"velocity/{name}", *layout)
+        for name, layout in possible.items()
+        if f"velocity/{name}" in arrays
+    }
 
 
 def _read_history(about: dict[str, Any], arrays: Any) -> Curves:
@@ -209,7 +220,7 @@ def _read_chains(arrays: Any, prefix: str, top: Layer, count: int) -> StoredChai
 
 
 def dense_arrays(layers: tuple[Layer, ...]) -> dict[str, np.ndarray]:
-    """W, L and the biases; I and the pooling size where there are any. Layer 2 has `W_2`, and so on."""
+    """W, L and the biases; I, `sigma` and the pooling size where there are any. Layer 2 has `W_2`, and so on."""
     entries = sum((layer.visible.grid.size + layer.hidden.grid.size) ** 2 for layer in layers)
     if entries > _MOST_EXPORTED_ENTRIES:
         raise LabError(
@@ -227,6 +238,10 @@ def dense_arrays(layers: tuple[Layer, ...]) -> dict[str, np.ndarray]:
         for name, side in (("I", visible), ("L", hidden)):
             if side.neighbours:
                 arrays[name] = side.neighbours.to_matrix(side.laterals)
+        if visible.is_gaussian:
+            variance = visible.variance.flatten()
+            arrays["W"] *= variance[:, None]
+            arrays |= {"visible_bias": variance * arrays["visible_bias"], "sigma": np.sqrt(variance)}
         if hidden.pool > 1:
             arrays["pool"] = np.array(hidden.pool)
         exported |= {name if depth == 1 else f"{name}_{depth}": values for name, values in arrays.items()}

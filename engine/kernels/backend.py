@@ -23,6 +23,7 @@ NO_KEY = -1  # what a CPU kernel gets in place of the key None
 # A clamped unit gets this input, which its neighbours cannot outweigh.
 CLAMPED_FIELD = 1e6
 BETA_1, BETA_2, EPSILON = 0.9, 0.999, 1e-8  # AdamW's
+LARGEST_VARIANCE_STEP = 0.05  # as a share of the variance
 _SMALL_BYTES = 2**17
 
 
@@ -33,7 +34,7 @@ def lanes_for(count: int) -> int:
 
 @dataclass
 class Units:
-    """Three batches: the units' input from the other layer and the bias, P(on), and a sample."""
+    """Three batches: the units' input from the other layer and the bias, P(on) or the mean, and a sample."""
 
     field: Array
     probability: Array
@@ -67,7 +68,8 @@ class Backend(ABC):
     def load(self, images: np.ndarray, indices: np.ndarray, out: Array) -> None:
         """Put `images[indices]`, one index a lane, in the middle of `out`, whose margin stays zero.
 
-        `images` is (N, height, width), uint8 in 0–255 or float32 in 0–1, and never changes.
+        `images` is (N, height, width) or (N, height, width, maps), and never changes. Bytes are divided by 255,
+        and float32 is taken as it is.
         """
 
     @abstractmethod
@@ -205,6 +207,44 @@ class HostBackend(Backend):
         array[...] = array.mean(axis=(1, 2), keepdims=True)
 
     @abstractmethod
+    def gaussian(self, variance: Array, units: Units, key: int | None) -> None:
+        """Finish Gaussian units from their field: probability = variance·field, which is their mean, and a sample."""
+
+    @abstractmethod
+    def add_noise(self, source: Array, variance: Array, key: int, out: Array) -> None:
+        """out = source + √variance · normal, with one variance for each unit."""
+
+    @abstractmethod
+    def gaussian_statistics(
+        self,
+        data: Array,
+        fantasy: Array,
+        count: int,
+        offset: Array,
+        variance: Array,
+        pair: Array,
+        bias_change: Array,
+        variance_change: Array,
+    ) -> None:
+        """`average` and `centre` for Gaussian units. With x = data − offset and y = fantasy − offset:
+
+        pair = [x, y] / variance,  bias_change = ⟨x − y⟩ / variance,  variance_change = ⟨x² − y²⟩ / (2·variance)
+        """
+
+    @abstractmethod
+    def step_variance(
+        self, variance: Array, change: Array, offset: Array, rate: float, least: float, bias: Array
+    ) -> None:
+        """variance *= 1 + rate·change, by at most `LARGEST_VARIANCE_STEP`, and falling no further than `least`.
+
+        `bias` follows, so that bias − offset / variance stays as it is.
+        """
+
+    @abstractmethod
+    def through_blocks(self, size: int, probability: Array, error: Array) -> None:
+        """error = p·(error − Σ_block p·error): back through the probabilities of `pool`, or with size 1 a sigmoid."""
+
+    @abstractmethod
     def drop(self, source: Array, share: float, key: int, out: Array) -> None:
         """out = source / (1 − share) where uniform ≥ share, and 0 elsewhere."""
 
@@ -220,7 +260,7 @@ class HostBackend(Backend):
     def adamw(
         self, values: Array, gradient: Array, first: Array, second: Array, step: int, rate: float, decay: float
     ) -> None:
-        """Step number `step`, from 1, of AdamW (Loshchilov and Hutter 2019), on flat arrays:
+        """Step number `step`, from 1, of AdamW (Loshchilov and Hutter 2019):
 
         m = β₁·m + (1 − β₁)·g,  v = β₂·v + (1 − β₂)·g²,  values −= rate·(m̂ / (√v̂ + ε) + decay·values)
         """

@@ -4,8 +4,8 @@ import numpy as np
 
 from ..errors import LabError
 from ..model.geometry import Windows
-from ..sampling.randomness import uniforms
-from .backend import BETA_1, BETA_2, EPSILON, Array, HostBackend, Units
+from ..sampling.randomness import normals, uniforms
+from .backend import BETA_1, BETA_2, EPSILON, LARGEST_VARIANCE_STEP, Array, HostBackend, Units
 
 LARGEST_MATRIX = 2**26
 
@@ -34,10 +34,11 @@ class ReferenceBackend(HostBackend):
     description = "NumPy reference"
 
     def load(self, images: np.ndarray, indices: np.ndarray, out: Array) -> None:
-        _, height, width = images.shape
+        height, width = images.shape[1:3]
         pad = (out.shape[1] - height) // 2
         scale = np.float32(1 / 255 if images.dtype == np.uint8 else 1)
-        out[0, pad : pad + height, pad : pad + width] = np.moveaxis(images[indices], 0, -1) * scale
+        chosen = images[indices].reshape(len(indices), height, width, -1)
+        out[:, pad : pad + height, pad : pad + width] = chosen.swapaxes(0, 3) * scale
 
     def sample(self, probability: Array, key: int | None, out: Array) -> None:
         out[...] = (0.5 if key is None else uniforms(key, out.shape)) < probability
@@ -130,6 +131,44 @@ class ReferenceBackend(HostBackend):
         if velocity is not None:
             direction = velocity[...] = momentum * velocity + direction
         values += rate * direction
+
+    def gaussian(self, variance: Array, units: Units, key: int | None) -> None:
+        units.probability[...] = variance[..., None] * units.field
+        if key is not None:
+            self.add_noise(units.probability, variance, key, units.state)
+
+    def add_noise(self, source: Array, variance: Array, key: int, out: Array) -> None:
+        out[...] = source + np.sqrt(variance)[..., None] * normals(key, out.shape)
+
+    def gaussian_statistics(
+        self,
+        data: Array,
+        fantasy: Array,
+        count: int,
+        offset: Array,
+        variance: Array,
+        pair: Array,
+        bias_change: Array,
+        variance_change: Array,
+    ) -> None:
+        self.centre(data, fantasy, count, offset, 1, pair)
+        x, y = np.split(pair.astype(np.float64), 2, axis=-1)
+        bias_change[...] = (x - y).sum(axis=-1) / count / variance
+        variance_change[...] = (x**2 - y**2).sum(axis=-1) / count / (2 * variance)
+        pair /= variance[..., None]
+
+    def step_variance(
+        self, variance: Array, change: Array, offset: Array, rate: float, least: float, bias: Array
+    ) -> None:
+        old, share = variance.copy(), (rate * change).clip(-LARGEST_VARIANCE_STEP, LARGEST_VARIANCE_STEP)
+        variance[...] = np.maximum(old * (1 + share), np.minimum(old, least))
+        bias += offset * (old - variance) / (old * variance)
+
+    def through_blocks(self, size: int, probability: Array, error: Array) -> None:
+        for row, column in np.ndindex(-(-error.shape[1] // size), -(-error.shape[2] // size)):
+            block = slice(None), slice(row * size, (row + 1) * size), slice(column * size, (column + 1) * size)
+            p = probability[block]
+            error[block] = p * (error[block] - (p * error[block]).sum(axis=(1, 2), keepdims=True))
 
     def drop(self, source: Array, share: float, key: int, out: Array) -> None:
         out[...] = source * (uniforms(key, source.shape) >= share) / (1 - share)

@@ -53,6 +53,12 @@ def mean_inputs(windows: Windows, weights: np.ndarray, source: Side, target: Sid
     return up if windows.lateral else down, up
 
 
+def balanced(layer: Layer) -> Layer:
+    """The layer with what its weights add on average taken out of its biases."""
+    down, up = mean_inputs(layer.windows, layer.weights, layer.visible, layer.hidden)
+    return replace(layer, visible=_shifted(layer.visible, -down), hidden=_shifted(layer.hidden, -up))
+
+
 def _shifted(side: Side, shift: np.ndarray) -> Side:
     return replace(side, bias=(side.bias + shift).astype(np.float32))
 

@@ -24,9 +24,10 @@ def lateral_field(backend: Backend, side: Side, states: np.ndarray) -> np.ndarra
 
 
 def _visible_energy(backend: Backend, layer: Layer, visible: np.ndarray) -> np.ndarray:
-    """−visible_bias·v − ½vᵀIv"""
+    """−visible_bias·v − ½vᵀIv, or for Gaussian units Σ (vᵢ − visible_biasᵢ)² / 2σᵢ²"""
     side = layer.visible
-    return side.kind.energy(visible, backend.download(side.bias) + lateral_field(backend, side, visible) / 2)
+    kind, bias = side.kind.converted(backend.download), backend.download(side.bias)
+    return kind.energy(visible, bias + lateral_field(backend, side, visible) / 2) + kind.energy_offset(bias)
 
 
 def energy(backend: Backend, layer: Layer, visible: np.ndarray, hidden: np.ndarray) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 E(v, h) = −vᵀWh − ½hᵀLh − ½vᵀIv − visible_bias·v − hidden_bias·h
 
-with W in `weights`, L in `hidden.laterals` and I in `visible.laterals`.
+with W in `weights`, L in `hidden.laterals` and I in `visible.laterals`. `GaussianUnits` add to it.
 """
 
 from collections.abc import Callable
@@ -12,7 +12,7 @@ import numpy as np
 
 from ..kernels.backend import Array
 from .geometry import Grid, Windows
-from .units import BINARY, UnitKind
+from .units import BINARY, GaussianUnits, UnitKind
 
 
 @dataclass(frozen=True)
@@ -39,9 +39,23 @@ class Side:
         """The side of a pooling block; 1 without pooling."""
         return self.kind.pool
 
+    @property
+    def is_gaussian(self) -> bool:
+        return isinstance(self.kind, GaussianUnits)
+
+    @property
+    def variance(self) -> Array:
+        """Each Gaussian unit's σ²; None for any other kind."""
+        return self.kind.variance if isinstance(self.kind, GaussianUnits) else None
+
+    @property
+    def learns_variance(self) -> bool:
+        return isinstance(self.kind, GaussianUnits) and self.kind.learned
+
     def converted(self, convert: Callable[[Array], Array]) -> "Side":
+        kind = self.kind.converted(convert)
         laterals = convert(self.laterals) if self.neighbours else None
-        return replace(self, bias=convert(self.bias), mean=convert(self.mean), laterals=laterals)
+        return replace(self, bias=convert(self.bias), mean=convert(self.mean), laterals=laterals, kind=kind)
 
 
 @dataclass(frozen=True)
@@ -55,13 +69,14 @@ class Layer:
 
     @property
     def parameter_count(self) -> int:
-        """Weights inside the image, each lateral pair once, and both biases; what is shared counts once."""
+        """Weights inside the image, each lateral pair once, both biases and a learned σ; what is shared counts once."""
         source, target = self.windows.source, self.windows.target
+        a_pixel = 1 + self.visible.learns_variance
         if self.windows.shared:
             taps = int(self.windows.mask()[0].any(axis=(0, 1)).sum())
-            return target.maps * taps + source.maps + target.maps
+            return target.maps * taps + a_pixel * source.maps + target.maps
         laterals = sum(side.neighbours.count for side in (self.visible, self.hidden) if side.neighbours)
-        return self.windows.count + laterals + source.size + target.size
+        return self.windows.count + laterals + a_pixel * source.size + target.size
 
     def converted(self, convert: Callable[[Array], Array]) -> "Layer":
         """The layer with each array passed through `convert`, such as a back end's `upload`."""
@@ -75,6 +90,8 @@ class Layer:
             named[f"{name}_bias"] = side.bias
             if side.neighbours:
                 named[f"{name}_laterals"] = side.laterals
+            if side.is_gaussian:
+                named[f"{name}_variance"] = side.variance
         return named
 
 

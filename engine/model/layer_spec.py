@@ -1,7 +1,7 @@
 """From settings to the shape of each layer, and to its first weights."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -12,10 +12,12 @@ from ..training.settings import Settings, layers_above
 from ..turns import blocks
 from .geometry import Grid, Windows
 from .layer import Layer, Side
-from .units import BINARY, PooledUnits, UnitKind
+from .units import BINARY, GaussianUnits, PooledUnits, UnitKind
 
 MOST_BYTES = 8 * 2**30
 _INITIAL_SCALE = 0.3
+# Gaussian pixels sum what the hidden units say, and nothing squashes the sum. So few of those should be on at first.
+_ACTIVITY_OVER_GAUSSIAN = 0.05
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,7 @@ class LayerSpec:
         def side(grid: Grid, neighbours: Windows | None, kind: UnitKind) -> Side:
             laterals = np.zeros(neighbours.shape, np.float32) if neighbours else None
             mean = np.full(grid, kind.resting_mean, np.float32)
+            kind = kind.converted(lambda values: np.full(grid, values, np.float32))
             return Side(np.zeros(grid, np.float32), mean, neighbours, laterals, kind)
 
         return Layer(
@@ -65,18 +68,26 @@ class LayerSpec:
             side(self.windows.target, self.hidden_neighbours, self.hidden_kind),
         )
 
-    def initial(self, data_mean: np.ndarray, random: np.random.Generator, activity: float | None = None) -> Layer:
-        """Weights from N(0, (0.3/√fan-in)²), and biases that match the data's mean and any target `activity`."""
+    def initial(
+        self, data_mean: np.ndarray, random: np.random.Generator, activity: float | None = None, sigma: float = 1.0
+    ) -> Layer:
+        """Weights from N(0, (0.3/√fan-in)²), and biases that match the data's mean and any target `activity`.
+
+        Gaussian pixels get that `sigma`, and their weights are in units of it.
+        """
         layer, mask = self.blank(), self.windows.mask()
+        if layer.visible.is_gaussian:
+            layer.visible.variance[...] = sigma**2
+            activity = _ACTIVITY_OVER_GAUSSIAN if activity is None else activity
         fan_in, filters = mask[:1].sum(axis=(3, 4, 5), keepdims=True), None
         if self.windows.shared:
             fan_in, data_mean = fan_in.max(), data_mean.mean(axis=(1, 2), keepdims=True)
             filters = random.standard_normal((mask.shape[0], 1, 1, *mask.shape[3:]), np.float32)
-        scale = np.broadcast_to(_INITIAL_SCALE / np.sqrt(fan_in), mask.shape)
+        scale = np.broadcast_to(_INITIAL_SCALE / sigma / np.sqrt(fan_in), mask.shape)
         for block in blocks(mask.shape):
             noise = random.standard_normal(mask[block].shape, np.float32) if filters is None else filters[block[0]]
             layer.weights[block] = noise * mask[block] * scale[block]
-        layer.visible.bias[...], _ = self.visible_kind.bias_for(data_mean)
+        layer.visible.bias[...], _ = layer.visible.kind.bias_for(data_mean)
         layer.visible.mean[...] = data_mean
         if activity is not None:
             layer.hidden.bias[...], layer.hidden.mean[...] = self.hidden_kind.bias_for(np.array([activity]))
@@ -86,7 +97,7 @@ class LayerSpec:
 def padding(settings: Settings, image_shape: tuple[int, ...]) -> int:
     """The blank pixels that are added on each side of an image."""
     if settings.pad is None:
-        return 2 if image_shape == (28, 28) else 0
+        return 2 if image_shape == (28, 28) and settings.visible == "binary" else 0
     return settings.pad
 
 
@@ -112,10 +123,12 @@ def layer_specs(settings: Settings, image_shape: tuple[int, ...], most_bytes: in
 
 @lru_cache(maxsize=256)  # windows work out their tables once, and a class slides through the same few radii
 def _layer_spec(settings: Settings, source: Grid, size: int, radius: int | None, first: bool) -> LayerSpec:
+    is_gaussian = first and settings.visible == "gaussian"
+    pixels = GaussianUnits(1.0, settings.learn_sigma) if is_gaussian else BINARY
     if radius is None and first and settings.model != "rbm":
-        return _dense_with_laterals(settings, source, size)
+        return replace(_dense_with_laterals(settings, source, size), visible_kind=pixels)
     if radius is None:
-        return LayerSpec(Windows.dense(source, size))
+        return LayerSpec(Windows.dense(source, size), visible_kind=pixels)
     target, shared = source.shrunk(size, settings.stride), settings.model == "crbm"
     windows = Windows(source, target, settings.stride, min(radius, max(source[1:])), shared=shared)
     return LayerSpec(
@@ -123,6 +136,7 @@ def _layer_spec(settings: Settings, source: Grid, size: int, radius: int | None,
         Windows.within(source, settings.lateral_radius) if first and settings.model == "srbm" else None,
         Windows.within(target, settings.lateral_radius) if first and settings.model == "lsrbm" else None,
         PooledUnits(settings.pool) if shared and settings.pool > 1 else BINARY,
+        pixels,
     )
 
 

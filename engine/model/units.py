@@ -5,12 +5,12 @@ A unit's *field* x is its bias plus its weighted input. Arrays here are NumPy's,
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
-from ..kernels.backend import Backend, Units
+from ..kernels.backend import Array, Backend, Units
 from .geometry import Grid
 
 # A back end's `up` or `down`, given all but its output and key. It applies σ and samples in the same pass.
@@ -34,9 +34,12 @@ def _softplus(x: np.ndarray) -> np.ndarray:
     return tail
 
 
-@dataclass(frozen=True)
-class BinaryUnits:
-    """Units that are 0 or 1, each independently given its field: P(on) = σ(x)."""
+class _Kind:
+    """What holds for every kind, unless it says otherwise."""
+
+    def converted(self, convert: Callable[[Array], Array]) -> Self:
+        """The kind with each of its own arrays passed through `convert`."""
+        return self
 
     @property
     def pool(self) -> int:
@@ -51,6 +54,21 @@ class BinaryUnits:
         """Values on the output grid, each given to every unit of its block."""
         return output.repeat(self.pool, axis=2).repeat(self.pool, axis=3)[:, :, : grid.height, : grid.width]
 
+    def block_members(self, batch: np.ndarray, fill: float = 0) -> np.ndarray:
+        """The pool² members of every block, along a new first axis. Cut-off blocks are completed with `fill`."""
+        pool, (_, height, width, _) = self.pool, batch.shape
+        whole = np.pad(batch, ((0, 0), (0, -height % pool), (0, -width % pool), (0, 0)), constant_values=fill)
+        return np.stack([whole[:, y::pool, x::pool] for y in range(pool) for x in range(pool)])
+
+    def energy_offset(self, bias: np.ndarray) -> float:
+        """The part of the energy that depends on no state."""
+        return 0.0
+
+
+@dataclass(frozen=True)
+class BinaryUnits(_Kind):
+    """Units that are 0 or 1, each independently given its field: P(on) = σ(x)."""
+
     def activate(self, backend: Backend, product: Product, units: Any, key: int | None) -> None:
         """Fill an `Activity` with the field, the probabilities and, given a key, a sample."""
         product(units, key)
@@ -62,12 +80,6 @@ class BinaryUnits:
     def log_partition(self, field: np.ndarray) -> np.ndarray:
         """log Σₛ exp(−energy(s, x)), over all their states: Σ log(1 + exp(xᵢ))."""
         return np.logaddexp(0, field.astype(np.float64)).sum(axis=(1, 2, 3))
-
-    def block_members(self, batch: np.ndarray, fill: float = 0) -> np.ndarray:
-        """The pool² members of every block, along a new first axis. Cut-off blocks are completed with `fill`."""
-        pool, (_, height, width, _) = self.pool, batch.shape
-        whole = np.pad(batch, ((0, 0), (0, -height % pool), (0, -width % pool), (0, 0)), constant_values=fill)
-        return np.stack([whole[:, y::pool, x::pool] for y in range(pool) for x in range(pool)])
 
     def log_block_sums(self, batch: np.ndarray) -> np.ndarray:
         """The terms of `log_partition` for a batch of fields, one a block, in the batch's own precision."""
@@ -133,6 +145,54 @@ class PooledUnits(BinaryUnits):
         return values
 
 
-# Every kind has the methods of `BinaryUnits`.
-UnitKind = BinaryUnits | PooledUnits
+@dataclass(frozen=True, eq=False)
+class GaussianUnits(_Kind):
+    """Real-valued units, each normal given its field: with the variance σ², and the mean σ²·x.
+
+    So the layer holds W / σ² and visible_bias / σ², in terms of the energy that is usually written,
+
+    E = Σ (vᵢ − visible_biasᵢ)² / 2σᵢ² − Σ vᵢWᵢⱼhⱼ / σᵢ² − …
+
+    and the hidden units get their field from the pixels just as from binary ones.
+    """
+
+    variance: Array  # σ², one for each unit
+    learned: bool = False
+
+    def converted(self, convert: Callable[[Array], Array]) -> Self:
+        return replace(self, variance=convert(self.variance))
+
+    def activate(self, backend: Backend, product: Product, units: Any, key: int | None) -> None:
+        product(units, None)
+        backend.gaussian(self.variance, units, key)
+
+    def energy(self, states: np.ndarray, field: np.ndarray) -> np.ndarray:
+        """Σ sᵢ² / 2σᵢ² − sᵢxᵢ."""
+        return _dot(states, states / (2 * self.variance.astype(np.float64)) - field)
+
+    def energy_offset(self, bias: np.ndarray) -> float:
+        """What completes the square (vᵢ − visible_biasᵢ)² / 2σᵢ²."""
+        return float((self.variance * bias.astype(np.float64) ** 2).sum() / 2)
+
+    def log_partition(self, field: np.ndarray) -> np.ndarray:
+        """log ∫ exp(−energy(s, x)) ds = Σ σᵢ²xᵢ² / 2 + log √(2πσᵢ²)."""
+        return self.log_block_sums(np.moveaxis(field, 0, -1).astype(np.float64)).sum(axis=(0, 1, 2))
+
+    def log_block_sums(self, batch: np.ndarray) -> np.ndarray:
+        variance = self.variance[..., None].astype(batch.dtype)
+        return (variance * batch**2 + np.log(2 * np.pi * variance)) / 2
+
+    @property
+    def resting_mean(self) -> float:
+        return 0.0
+
+    def bias_for(self, mean: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return mean / self.variance, mean
+
+    def compact(self, states: np.ndarray) -> np.ndarray:
+        return states
+
+
+# Every kind has the methods of `BinaryUnits`, but for `entropy`, which only hidden units need.
+UnitKind = BinaryUnits | PooledUnits | GaussianUnits
 BINARY = BinaryUnits()

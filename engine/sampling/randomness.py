@@ -62,3 +62,9 @@ def uniforms(key: int, shape: tuple[int, ...]) -> np.ndarray:
     bits = (bits ^ bits >> 15) * np.uint32(LANE_MIX[2])
     bits ^= bits >> 14
     return ((bits >> 8).astype(np.float32) * np.float32(2**-24)).reshape(shape)
+
+
+def normals(key: int, shape: tuple[int, ...]) -> np.ndarray:
+    """The standard normal numbers of `key`, each from two uniforms by the method of Box and Muller (1958)."""
+    for_length, for_angle = uniforms(key, shape), uniforms(key ^ 1, shape)
+    return np.sqrt(-2 * np.log1p(-for_length)) * np.sin(np.float32(np.pi) * (for_angle - np.float32(0.5)))

@@ -4,13 +4,26 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..io.data import Dataset
+from ..io.data import Dataset, as_grids
 from ..kernels.backend import Array, Backend, lanes_for
 from ..model.geometry import Grid
 from ..model.layer import Layer
 from ..sampling.inference import Activity, Inference, finish, hidden_stages
 from ..sampling.randomness import Purpose, key
 from .settings import Settings
+
+_PIXELS_FOR_A_SPREAD = 2**20
+# Blank images have no spread, and a density needs one: this is a byte's step.
+_LEAST_SPREAD = 1 / 255
+
+
+def first_sigma(settings: Settings, data: Dataset) -> float:
+    """The σ that Gaussian pixels start with: the setting, or else how far the data's pixels lie from their means."""
+    if settings.sigma is not None:
+        return settings.sigma
+    images = as_grids(data.train[:: max(1, data.train.size // _PIXELS_FOR_A_SPREAD)], 0)
+    deviations = images - as_grids(data.mean[None], 0)
+    return max(float(np.sqrt(np.square(deviations).mean(dtype=np.float64))), _LEAST_SPREAD)
 
 
 class Batches:
@@ -32,7 +45,7 @@ class Batches:
         """The batch of that update, valid until the next call."""
         self._choose(update)
         self._backend.load(self._data.train, self.indices, batch := self._grey)
-        if settings.binarize != "none":
+        if settings.binarize != "none" and settings.visible == "binary":
             draw = key(self._seed, update, Purpose.BATCH) if settings.binarize == "sample" else None
             self._backend.sample(self._grey, draw, batch := self._binary)
         for layer, hidden in self._below:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..model.layer import Layer
 from ..sampling.inference import Activity, Inference, finish, visible_stages
+from .score_matching import ScoreTrainer
 from .trainer import Trainer
 
 _MOST_POINTS = 400
@@ -64,7 +65,9 @@ def _root_mean_square(values: np.ndarray, count: int) -> float:
     return float(np.sqrt(np.einsum("i,i", flat, flat) / count))
 
 
-def measure(trainer: Trainer, layer: Layer, update: int, inference: Inference, scratch: Activity) -> CurvePoint:
+def measure(
+    trainer: Trainer | ScoreTrainer, layer: Layer, update: int, inference: Inference, scratch: Activity
+) -> CurvePoint:
     """The point for the update that `trainer` just made. `layer` is its layer, in NumPy arrays."""
     backend, hidden = trainer.backend, trainer.data_hidden.probability
     finish(visible_stages(backend, trainer.layer, hidden, scratch, inference, None))
@@ -72,10 +75,11 @@ def measure(trainer: Trainer, layer: Layer, update: int, inference: Inference, s
     error -= backend.unpack(trainer.data, trainer.count)
     sides = layer.hidden, layer.visible
     laterals = [_root_mean_square(side.laterals, 2 * side.neighbours.count) for side in sides if side.neighbours]
+    unit = float(layer.visible.variance.mean()) if layer.visible.is_gaussian else 1.0  # the layer holds W / σ²
     return CurvePoint(
         update,
         float(np.square(error, out=error).mean()),
         float(backend.unpack(hidden, trainer.count).mean()),
-        _root_mean_square(layer.weights, layer.windows.count),
+        _root_mean_square(layer.weights, layer.windows.count) * unit,
         laterals[0] if laterals else 0.0,
     )

@@ -5,7 +5,14 @@
 ΔI = κ·Δ⟨(v − μ)(v − μ)ᵀ⟩
 
 Without centring μ = λ = 0, which leaves the gradient of the log-likelihood.
+
+For Gaussian pixels, ΔW and Δ⟨v⟩ are divided by σ², which makes learning the same in any unit of brightness, and a learned σ
+follows Δlog σ² = Δ⟨(v − μ)²⟩ / 2σ².
 """
+
+from collections.abc import Mapping
+
+import numpy as np
 
 from ..kernels.backend import Array, Backend, lanes_for
 from ..model.geometry import Grid, Windows
@@ -13,7 +20,14 @@ from ..model.layer import Layer
 from ..sampling.inference import Activity
 from .settings import Settings
 
-_MEAN_RATE = 0.01
+MEAN_RATE = 0.01
+# A pixel that never changes would drive its σ to 0. Half a byte's step is as sharp as pictures get.
+_LEAST_VARIANCE = (0.5 / 255) ** 2
+
+
+def moved_parameters(layer: Layer) -> dict[str, Array]:
+    """The weights and biases, by name: all that moves by plain steps."""
+    return {name: values for name, values in layer.arrays().items() if name != "visible_variance"}
 
 
 class LearningRule:
@@ -21,8 +35,8 @@ class LearningRule:
 
     def __init__(self, backend: Backend, layer: Layer, count: int) -> None:
         self._backend, self._layer, self._count = backend, layer, count
-        self._parameters = layer.arrays()
-        self.changes = {name: backend.zeros(array.shape) for name, array in self._parameters.items()}
+        self._parameters = moved_parameters(layer)
+        self.changes = {name: backend.zeros(array.shape) for name, array in layer.arrays().items()}
         self.velocities: dict[str, Array] = {}
         # Data and fantasies side by side, centred, and the hidden fantasies negated: one product gives Δ⟨·⟩.
         self.visible_pair, self.hidden_pair = self._pair(layer.visible.grid), self._pair(layer.hidden.grid)
@@ -42,12 +56,16 @@ class LearningRule:
         h_data, h_fantasy = data_hidden.probability, fantasy_hidden.probability
         sparsity = settings.sparsity, settings.sparsity_strength
         centred = settings.centring and settings.uses("centring")
-        mu, lam = (layer.visible.mean, layer.hidden.mean) if centred else self._zeros.values()
+        mu, lam = self._offsets = (layer.visible.mean, layer.hidden.mean) if centred else tuple(self._zeros.values())
         # One side at a time, while its batches are in the cache.
-        backend.average(h_data, h_fantasy, count, changes["hidden_bias"], layer.hidden.mean, _MEAN_RATE, sparsity)
+        backend.average(h_data, h_fantasy, count, changes["hidden_bias"], layer.hidden.mean, MEAN_RATE, sparsity)
         backend.centre(h_data, h_fantasy, count, lam, -1, self.hidden_pair)
-        backend.average(data, fantasy, count, changes["visible_bias"], layer.visible.mean, 0, (0, 0))
-        backend.centre(data, fantasy, count, mu, 1, self.visible_pair)
+        if "visible_variance" in changes:
+            outputs = self.visible_pair, changes["visible_bias"], changes["visible_variance"]
+            backend.gaussian_statistics(data, fantasy, count, mu, layer.visible.variance, *outputs)
+        else:
+            backend.average(data, fantasy, count, changes["visible_bias"], layer.visible.mean, 0, (0, 0))
+            backend.centre(data, fantasy, count, mu, 1, self.visible_pair)
         backend.gradient(layer.windows, self.visible_pair, self.hidden_pair, 1 / count, changes["weights"])
         if centred:
             biases = changes["visible_bias"], changes["hidden_bias"]
@@ -55,6 +73,8 @@ class LearningRule:
         if layer.windows.shared:
             backend.tie(changes["visible_bias"])
             backend.tie(changes["hidden_bias"])
+            if layer.visible.learns_variance:
+                backend.tie(changes["visible_variance"])
 
         if layer.visible.neighbours:
             backend.centre(data, fantasy, count, mu, -1, second := self._second_pairs["visible"])
@@ -82,3 +102,14 @@ class LearningRule:
                 self.velocities[name] = self._backend.zeros(values.shape)
             decay = 0.0 if name.endswith("bias") else settings.weight_decay
             self._backend.step(values, self.changes[name], self.velocities.get(name), rate, settings.momentum, decay)
+        if (pixels := self._layer.visible).learns_variance:
+            change, mu = self.changes["visible_variance"], self._offsets[0]
+            self._backend.step_variance(pixels.variance, change, mu, rate, _LEAST_VARIANCE, pixels.bias)
+
+    def stored_velocities(self) -> dict[str, np.ndarray]:
+        """A copy of what the rule remembers of earlier updates."""
+        return {name: self._backend.download(values) for name, values in self.velocities.items()}
+
+    def take_velocities(self, stored: Mapping[str, np.ndarray]) -> None:
+        """Carry on from `stored_velocities`. Those of another rule are of no use."""
+        self.velocities = {name: self._backend.upload(stored[name]) for name in self._parameters if name in stored}

@@ -12,7 +12,7 @@ from ..errors import Diverged, LabError
 from ..io.data import Dataset, as_grids
 from ..jobs import Job, complete
 from ..kernels.backend import Backend
-from ..model.cropping import cropped, refit
+from ..model.cropping import balanced, cropped, refit
 from ..model.layer import Layer
 from ..model.layer_spec import layer_specs, padding
 from ..sampling.inference import Activity, Inference, pass_up
@@ -21,15 +21,18 @@ from ..sampling.samplers import SAMPLERS
 from ..sampling.tempering import SwapRates
 from ..sampling.walks import WalkMaker
 from ..turns import blocks, cancellable
-from .batches import Batches
+from .batches import Batches, first_sigma
 from .curves import CurveMark, Curves, measure
 from .own_rule import OwnRule
+from .score_matching import MOMENTS, ScoreTrainer
 from .settings import DECLARED, LADDER, SCHEDULES, Settings, is_live, layers_above
 from .state import RunState
 from .trainer import Phase, Stage, Trainer
 
 # No sigmoid can tell such a weight from infinity.
 _DIVERGED_WEIGHT = 200.0
+_REMEDY = "Lower the learning rate, the momentum or the weight decay."
+_GAUSSIAN_REMEDY = "Lower the learning rate or the momentum, raise σ, or whiten the images."
 _IMAGES_FOR_A_MEAN = 1024
 _LONGEST_SLICE = 0.02  # seconds
 # In multiply-adds: what a phase costs however small the model, and about half a second.
@@ -60,10 +63,15 @@ class TrainingRun:
         *below, top = self.layers
         if batches is None or below:
             batches = Batches(backend, self.data, self.layers[0].visible.grid, below, count, self.settings.seed)
-        sampler = SAMPLERS[self.settings.algorithm](backend, top, count, state.chains)
-        sampler.ladder = state.ladder
-        self.trainer = Trainer(backend, top, batches, sampler, count)
-        self.trainer.rule.velocities = {name: backend.upload(value) for name, value in state.velocities.items()}
+        self.trainer: Trainer | ScoreTrainer
+        if (algorithm := self.settings.algorithm) == "score" and not below:
+            self.trainer = ScoreTrainer(backend, top, batches, count)
+        else:
+            # The layers above one that learned by score matching are binary, and need chains.
+            sampler = SAMPLERS["pcd" if algorithm == "score" else algorithm](backend, top, count, state.chains)
+            sampler.ladder = state.ladder
+            self.trainer = Trainer(backend, top, batches, sampler, count)
+        self.trainer.rule.take_velocities(state.velocities)
         self._scratch = Activity(backend, top.visible, count)
         self._phases: Iterator[Phase] | None = None
         self.phase: Phase | None = None  # the last one carried out
@@ -186,21 +194,21 @@ class TrainingRun:
             return self._latest
         download, trainer = self.backend.download, self.trainer
         top = trainer.layer.converted(download)
-        if any(map(_has_diverged, top.arrays().values())):
+        if _has_diverged(top):
             reached = self.update
             self._adopt(self._checkpoint)
             raise Diverged(
                 f"Training diverged by update {reached:,}, so the run went back to update {self.update:,}. "
-                "Lower the learning rate, the momentum or the weight decay."
+                + (_GAUSSIAN_REMEDY if top.visible.is_gaussian else _REMEDY)
             )
         self._latest = replace(
             self._latest,
             layers=(*self._latest.layers[:-1], top),
             update=self.update,
-            chains=trainer.sampler.stored(),
-            ladder=trainer.sampler.ladder,
+            chains=trainer.sampler.stored() if trainer.sampler else None,
+            ladder=trainer.sampler.ladder if trainer.sampler else None,
             learned_at=self._latest.learned_at if len(self.layers) > 1 else None,  # only the top layer learns
-            velocities={name: download(value) for name, value in trainer.rule.velocities.items()},
+            velocities=trainer.rule.stored_velocities(),
         )
         return self._latest
 
@@ -221,10 +229,20 @@ class TrainingRun:
         )
 
 
-def _has_diverged(values: np.ndarray) -> bool:
-    """NaN counts too."""
+def _has_diverged(layer: Layer) -> bool:
+    arrays = layer.arrays()
+    limits = dict.fromkeys(arrays, _DIVERGED_WEIGHT)
+    if layer.visible.is_gaussian:
+        # Weights count in units of σ. The biases balance the pixels' mean, which may be any number of σ.
+        limits = dict.fromkeys(arrays, np.inf) | {"hidden_laterals": _DIVERGED_WEIGHT}
+        limits["weights"] = _DIVERGED_WEIGHT / float(np.sqrt(layer.visible.variance.min()))
+    return not all(_is_within(values, limits[name]) for name, values in arrays.items())
+
+
+def _is_within(values: np.ndarray, limit: float) -> bool:
+    """NaN never is."""
     parts = (values[block] for block in blocks(values.shape))
-    return not all(max(part.max(), -part.min()) < _DIVERGED_WEIGHT for part in parts)
+    return all(max(part.max(), -part.min()) < limit for part in parts)
 
 
 def first_state(settings: Settings, data: Dataset, backend: Backend) -> RunState:
@@ -237,6 +255,8 @@ def _new_layer(settings: Settings, data: Dataset, backend: Backend, below: Seque
     spec, pad = layer_specs(settings, data.shape)[len(below)], padding(settings, data.shape)
     random = np.random.default_rng(key(settings.seed, len(below), Purpose.WEIGHTS))
     activity = settings.sparsity if settings.sparsity_strength else None
+    if not below and settings.visible == "gaussian":
+        return balanced(spec.initial(as_grids(data.mean[None], pad)[0], random, activity, first_sigma(settings, data)))
     if not below:
         mean = data.thresholded_mean if settings.binarize == "threshold" else data.mean
         return spec.initial(as_grids(mean[None], pad)[0], random, activity)
@@ -255,6 +275,7 @@ def _with_radii(state: RunState, earlier: Settings) -> RunState:
     velocities = dict(state.velocities)
     for name, before, after in (
         ("weights", old.windows, new.windows),
+        *((f"{moment}/weights", old.windows, new.windows) for moment in MOMENTS),
         ("visible_laterals", old.visible.neighbours, new.visible.neighbours),
         ("hidden_laterals", old.hidden.neighbours, new.hidden.neighbours),
     ):

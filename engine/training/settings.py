@@ -18,6 +18,8 @@ _MAY_HAVE_LATERALS = ("lrbm", *LATERAL_MODELS)
 MOST_LAYERS = 6
 _OF_FILTERS = ("hidden", "maps", "stride", "radius", "periodic")
 LADDER = ("rungs", "hottest")
+# Score matching reads none of these.
+_OF_SAMPLING = ("gibbs_steps", "momentum", "centring", "sparsity", "sparsity_strength")
 # The learning rate follows this power of the share of the plan that is left.
 SCHEDULES = {"cubic": 3, "linear": 1, "constant": 0}
 
@@ -48,6 +50,24 @@ class Settings:
         "Blank pixels added on each side. Unless given: 2 for 28×28 images, else 0.",
         bounds=(0, 64),
     )
+    visible: str = _setting(
+        Selector,
+        "binary",
+        "Visible units",
+        "Pixels are on or off (binary), or real numbers (gaussian), which suit photographs and bring their own "
+        "learning rate.",
+        objects=["binary", "gaussian"],
+    )
+    sigma: float | None = _setting(
+        Number,
+        None,
+        "Pixel noise σ",
+        "The standard deviation of a Gaussian pixel, given the hidden units. Unless given: that of the data.",
+        bounds=(0.001, 1000),
+        softbounds=(0.05, 2),
+        step=0.05,
+    )
+    learn_sigma: bool = _setting(Boolean, False, "Learn σ", "Each Gaussian pixel's σ is learned too.")
     binarize: str = _setting(
         Selector,
         "sample",
@@ -142,9 +162,9 @@ class Settings:
         "pcd",
         "Algorithm",
         "Chains persist between updates (pcd), restart at the data (cd), or persist and swap with hotter copies "
-        "(tempering).",
+        "(tempering). Gaussian pixels can also learn without chains, by denoising (score).",
         live=True,
-        objects=["pcd", "cd", "tempering"],
+        objects=["pcd", "cd", "tempering", "score"],
     )
     rungs: int = _setting(
         Integer,
@@ -291,6 +311,7 @@ class Settings:
         elif self.model not in LATERAL_MODELS and "lateral_radius" not in given:
             values["lateral_radius"] = DECLARED["lateral_radius"].default
         layers_above(values["above"])
+        _check_units(values)
         # Checking every value a second time would be much of what a slider's move costs the server.
         vars(changed := copy(self)).update(values)
         return changed
@@ -301,10 +322,14 @@ class Settings:
 
     def uses(self, name: str) -> bool:
         """Whether any layer of the model reads that setting. This is the only rule for what a model ignores."""
+        if name in ("sigma", "learn_sigma", "binarize"):
+            return (self.visible == "gaussian") != (name == "binarize")
+        if name in _OF_SAMPLING and self.algorithm == "score" and not self.above:
+            return False
         if name in LADDER:
             return self.algorithm == "tempering"
         model = "rbm" if self.is_dense and name in _OF_FILTERS else self.model
-        if model in _PARAMETERS[name].metadata["models"]:
+        if model in _PARAMETERS[name].metadata["models"] or (name == "centring" and self.visible == "gaussian"):
             return True
         return name in ("stride", "periodic") and any(radius for _, radius in layers_above(self.above))
 
@@ -329,6 +354,19 @@ def stored_settings(values: Mapping[str, Any]) -> Settings:
     So the default of a new setting must be what the lab did before it had that setting.
     """
     return Settings().changed(values)
+
+
+def _check_units(values: Mapping[str, Any]) -> None:
+    """Refuse the combinations with Gaussian units, or with score matching, that make no sense."""
+    is_gaussian, by_score = values["visible"] == "gaussian", values["algorithm"] == "score"
+    if is_gaussian and values["model"] == "srbm":
+        raise LabError("The model srbm has laterals among binary pixels, so visible cannot be gaussian: use lsrbm.")
+    if by_score and not is_gaussian:
+        raise LabError("The algorithm score needs real-valued pixels: set visible to gaussian, or use pcd.")
+    if by_score and values["lateral_radius"] > 1:
+        raise LabError("The algorithm score cannot train laterals: use the model lrbm, lateral_radius 0, or pcd.")
+    if by_score and values["learn_sigma"]:
+        raise LabError("The algorithm score adds noise of a fixed sigma: turn learn_sigma off, or use pcd.")
 
 
 def is_live(name: str) -> bool:

@@ -135,20 +135,30 @@ def pool(
 
 @kernel
 def load_images(first: int, stop: int, images: Array, indices: Array, scale: float, out: Array) -> None:
-    """Image rows `first`…`stop` of each lane."""
+    """Image rows `first`…`stop` of each lane. A row holds each pixel's maps side by side."""
     _, height, width = images.shape
-    _, padded_height, padded_width, lanes = out.shape
-    pad = (padded_height - height) // 2
+    maps, padded_height, padded_width, lanes = out.shape
+    pad, map_size = (padded_height - height) // 2, padded_height * padded_width * lanes
     for y in range(first, stop):
         line = ((y + pad) * padded_width + pad) * lanes
         if width < LANES:
             for lane in range(lanes):
                 for x in range(width):
                     pixel = read(images, (indices[lane] * height + y) * width + x)
-                    write(out, line + x * lanes + lane, np.float32(pixel) * np.float32(scale))
+                    write(
+                        out,
+                        line + x % maps * map_size + x // maps * lanes + lane,
+                        np.float32(pixel) * np.float32(scale),
+                    )
             continue
         for start in range(0, width, LANES):
             x = min(start, width - LANES)  # the last block overlaps the one before
             for lane in range(0, lanes, LANES):
                 block = load_transposed(images, y * width + x, indices, lane, height * width, scale)
-                store_tile(out, line + x * lanes + lane, lanes, block)
+                if maps == 1:
+                    store_tile(out, line + x * lanes + lane, lanes, block)
+                    continue
+                column, map_ = divmod(x, maps)
+                for row in block:
+                    store(out, line + map_ * map_size + column * lanes + lane, row)
+                    column, map_ = (column, map_ + 1) if map_ + 1 < maps else (column + 1, 0)

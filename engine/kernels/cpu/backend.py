@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 from numba.extending import is_jitted
 
-from . import activation, backpropagation, learning, matrices, products
+from . import activation, backpropagation, gaussian, learning, matrices, products
 from .operations import CompiledBackend
 from .plans import MEDIUM, WIDE, Tiles
 from .threads import KernelThreads
@@ -13,7 +13,7 @@ from .vectors import WIDE_REGISTERS, Tiling
 
 KERNELS = {
     name: value
-    for module in (activation, backpropagation, learning, products)
+    for module in (activation, backpropagation, gaussian, learning, products)
     for name, value in vars(module).items()
     if is_jitted(value) and not value.targetoptions.get("forceinline")
 }

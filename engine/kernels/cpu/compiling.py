@@ -11,7 +11,7 @@ import numba
 _HERE = Path(__file__).parent
 # Numba's cache notices a change only in a kernel's own file. With this digest in each kernel's
 # name, a change to anything that it calls is noticed too.
-_CALLED = ("activation", "compiling", "products", "vectors", "../../sampling/randomness")
+_CALLED = ("activation", "compiling", "learning", "products", "vectors", "../../sampling/randomness")
 _SOURCES = [_HERE / f"{name}.py" for name in _CALLED]
 _DIGEST = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:8]
 

@@ -27,7 +27,7 @@ from .vectors import (
 
 
 @inlined
-def _counted(lane: int, count: int) -> Compiled:
+def counted_lanes(lane: int, count: int) -> Compiled:
     """1 in the lanes that hold an image, 0 in the spare ones."""
     return less(to_floats(lane_numbers() + lane), count)
 
@@ -49,8 +49,8 @@ def average(
     for unit in range(first, stop):
         positive = negative = zeros()
         for lane in range(0, lanes, LANES):
-            positive = positive + load(data, unit * lanes + lane) * _counted(lane, count)
-            negative = negative + load(fantasy, unit * lanes + lane) * _counted(lane, count)
+            positive = positive + load(data, unit * lanes + lane) * counted_lanes(lane, count)
+            negative = negative + load(fantasy, unit * lanes + lane) * counted_lanes(lane, count)
         mean, old = total(positive) * share, read(running_mean, unit)
         write(difference, unit, mean - total(negative) * share + strength * (target - mean))
         write(running_mean, unit, old + rate * (mean - old))
@@ -63,7 +63,7 @@ def centre(
     lanes = data.shape[3]
     for unit in range(first, stop):
         for lane in range(0, lanes, LANES):
-            at, to, counted = unit * lanes + lane, 2 * unit * lanes + lane, _counted(lane, count)
+            at, to, counted = unit * lanes + lane, 2 * unit * lanes + lane, counted_lanes(lane, count)
             store(out, to, (load(data, at) - read(offset, unit)) * counted)
             store(out, to + lanes, (load(fantasy, at) - read(offset, unit)) * counted * sign)
 

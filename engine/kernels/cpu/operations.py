@@ -51,7 +51,8 @@ class CompiledBackend(HostBackend):
     def load(self, images: np.ndarray, indices: np.ndarray, out: Array) -> None:
         scale = 1 / 255 if images.dtype == np.uint8 else 1.0
         indices = indices.astype(np.int64, copy=False)  # in a browser, NumPy counts in 32 bits
-        self._share(self._kernels.load_images, images.shape[1], _PASS * out.size, images, indices, scale, out)
+        rows = images.reshape(*images.shape[:2], -1)
+        self._share(self._kernels.load_images, images.shape[1], _PASS * out.size, rows, indices, scale, out)
 
     def sample(self, probability: Array, key: int | None, out: Array) -> None:
         self._each_unit(self._kernels.sample, out, probability, NO_KEY if key is None else key, out)
@@ -150,6 +151,34 @@ class CompiledBackend(HostBackend):
             numbers = float(rate), float(momentum), float(decay)
             self._share(self._kernels.step_with_momentum, *work, velocity.reshape(-1), *numbers)
 
+    def gaussian(self, variance: Array, units: Units, key: int | None) -> None:
+        self._each_unit(self._kernels.gaussian, units.field, variance, *_outputs(units, key))
+
+    def add_noise(self, source: Array, variance: Array, key: int, out: Array) -> None:
+        self._each_unit(self._kernels.add_noise, out, source, variance, key, out)
+
+    def gaussian_statistics(
+        self,
+        data: Array,
+        fantasy: Array,
+        count: int,
+        offset: Array,
+        variance: Array,
+        pair: Array,
+        bias_change: Array,
+        variance_change: Array,
+    ) -> None:
+        outputs = pair, bias_change, variance_change
+        self._each_unit(self._kernels.gaussian_statistics, data, data, fantasy, count, offset, variance, *outputs)
+
+    def step_variance(
+        self, variance: Array, change: Array, offset: Array, rate: float, least: float, bias: Array
+    ) -> None:
+        self._kernels.step_variance(variance, change, offset, float(rate), float(least), bias)
+
+    def through_blocks(self, size: int, probability: Array, error: Array) -> None:
+        self._share(self._kernels.through_blocks, len(error), _PASS * error.size, size, probability, error)
+
     def drop(self, source: Array, share: float, key: int, out: Array) -> None:
         self._kernels.drop(source, share, key, out)
 
@@ -162,4 +191,5 @@ class CompiledBackend(HostBackend):
     def adamw(
         self, values: Array, gradient: Array, first: Array, second: Array, step: int, rate: float, decay: float
     ) -> None:
-        self._kernels.adamw(values, gradient, first, second, step, rate, decay)
+        flat = (array.reshape(-1) for array in (values, gradient, first, second))
+        self._kernels.adamw(*flat, step, float(rate), float(decay))

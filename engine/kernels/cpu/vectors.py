@@ -154,6 +154,17 @@ def to_floats(_context: Any, words: Any) -> tuple:
 
 
 @intrinsic
+def square_root(_context: Any, vector: Any) -> tuple:
+    """Of 16 floats."""
+
+    def emit(b: Any, x: Any) -> Any:
+        signature = ir.FunctionType(x.type, [x.type])
+        return b.call(cgutils.get_or_insert_function(b.module, signature, "llvm.sqrt.v16f32"), [x])
+
+    return _primitive(FLOATS, (FLOATS,), emit)
+
+
+@intrinsic
 def same_bits(_context: Any, vector: Any) -> tuple:
     """Floats read as words, or words as floats."""
     result, element = (WORDS, _INT) if vector == FLOATS else (FLOATS, _FLOAT)

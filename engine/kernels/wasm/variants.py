@@ -74,6 +74,11 @@ def _rehearse_the_rest(backend: CompiledBackend) -> None:
     backend.centre(batch, batch, 1, bias, 1.0, batch)
     for velocity in (None, flat):
         backend.step(flat, flat, velocity, 0.0, 0.0, 0.0)
+    backend.gaussian(bias, units, None)
+    backend.add_noise(batch, bias, 0, batch)
+    backend.gaussian_statistics(batch, batch, 1, bias, bias, batch, bias, bias)
+    backend.step_variance(bias, bias, bias, 0.0, 0.0, bias)
+    backend.through_blocks(1, batch, batch)
     backend.drop(batch, 0.0, 0, batch)
     backend.through_sigmoid(batch, batch)
     backend.sum_lanes(batch, 1.0, bias)
