@@ -157,6 +157,53 @@ class Backend(ABC):
     ) -> None:
         """velocity = momentum·velocity + change − decay·values, then values += rate·velocity."""
 
+    def gaussian(self, variance: Array, units: Units, key: int | None) -> None:
+        """Finish Gaussian units from their field: probability = variance·field, which is their mean, and a sample."""
+        raise NotImplementedError
+
+    def add_noise(self, source: Array, variance: Array, key: int, out: Array) -> None:
+        """out = source + √variance · normal, with one variance for each unit."""
+        raise NotImplementedError
+
+    def gaussian_statistics(
+        self,
+        data: Array,
+        fantasy: Array,
+        count: int,
+        offset: Array,
+        variance: Array,
+        pair: Array,
+        bias_change: Array,
+        variance_change: Array,
+    ) -> None:
+        """`average` and `centre` for Gaussian units. With x = data − offset and y = fantasy − offset:
+
+        pair = [x, y] / variance,  bias_change = ⟨x − y⟩ / variance,  variance_change = ⟨x² − y²⟩ / (2·variance)
+        """
+        raise NotImplementedError
+
+    def step_variance(
+        self, variance: Array, change: Array, offset: Array, rate: float, least: float, bias: Array
+    ) -> None:
+        """variance *= 1 + rate·change, by at most `LARGEST_VARIANCE_STEP`, and falling no further than `least`.
+
+        `bias` follows, so that bias − offset / variance stays as it is.
+        """
+        raise NotImplementedError
+
+    def through_blocks(self, size: int, probability: Array, error: Array) -> None:
+        """error = p·(error − Σ_block p·error): back through the probabilities of `pool`, or with size 1 a sigmoid."""
+        raise NotImplementedError
+
+    def adamw(
+        self, values: Array, gradient: Array, first: Array, second: Array, step: int, rate: float, decay: float
+    ) -> None:
+        """Step number `step`, from 1, of AdamW (Loshchilov and Hutter 2019):
+
+        m = β₁·m + (1 − β₁)·g,  v = β₂·v + (1 − β₂)·g²,  values −= rate·(m̂ / (√v̂ + ε) + decay·values)
+        """
+        raise NotImplementedError
+
     def batch(self, grid: Grid, count: int) -> Array:
         return self.zeros((*grid, lanes_for(count)))
 
@@ -207,44 +254,6 @@ class HostBackend(Backend):
         array[...] = array.mean(axis=(1, 2), keepdims=True)
 
     @abstractmethod
-    def gaussian(self, variance: Array, units: Units, key: int | None) -> None:
-        """Finish Gaussian units from their field: probability = variance·field, which is their mean, and a sample."""
-
-    @abstractmethod
-    def add_noise(self, source: Array, variance: Array, key: int, out: Array) -> None:
-        """out = source + √variance · normal, with one variance for each unit."""
-
-    @abstractmethod
-    def gaussian_statistics(
-        self,
-        data: Array,
-        fantasy: Array,
-        count: int,
-        offset: Array,
-        variance: Array,
-        pair: Array,
-        bias_change: Array,
-        variance_change: Array,
-    ) -> None:
-        """`average` and `centre` for Gaussian units. With x = data − offset and y = fantasy − offset:
-
-        pair = [x, y] / variance,  bias_change = ⟨x − y⟩ / variance,  variance_change = ⟨x² − y²⟩ / (2·variance)
-        """
-
-    @abstractmethod
-    def step_variance(
-        self, variance: Array, change: Array, offset: Array, rate: float, least: float, bias: Array
-    ) -> None:
-        """variance *= 1 + rate·change, by at most `LARGEST_VARIANCE_STEP`, and falling no further than `least`.
-
-        `bias` follows, so that bias − offset / variance stays as it is.
-        """
-
-    @abstractmethod
-    def through_blocks(self, size: int, probability: Array, error: Array) -> None:
-        """error = p·(error − Σ_block p·error): back through the probabilities of `pool`, or with size 1 a sigmoid."""
-
-    @abstractmethod
     def drop(self, source: Array, share: float, key: int, out: Array) -> None:
         """out = source / (1 − share) where uniform ≥ share, and 0 elsewhere."""
 
@@ -255,12 +264,3 @@ class HostBackend(Backend):
     @abstractmethod
     def sum_lanes(self, batch: Array, scale: float, out: Array) -> None:
         """out = scale · each unit's sum over all lanes."""
-
-    @abstractmethod
-    def adamw(
-        self, values: Array, gradient: Array, first: Array, second: Array, step: int, rate: float, decay: float
-    ) -> None:
-        """Step number `step`, from 1, of AdamW (Loshchilov and Hutter 2019):
-
-        m = β₁·m + (1 − β₁)·g,  v = β₂·v + (1 − β₂)·g²,  values −= rate·(m̂ / (√v̂ + ε) + decay·values)
-        """

@@ -182,6 +182,10 @@ class GaussianUnits(_Kind):
         variance = self.variance[..., None].astype(batch.dtype)
         return (variance * batch**2 + np.log(2 * np.pi * variance)) / 2
 
+    def entropy(self, means: np.ndarray) -> np.ndarray:
+        """Σ log √(2πeσᵢ²), whatever the means."""
+        return np.full(len(means), np.log(2 * np.pi * np.e * self.variance.astype(np.float64)).sum() / 2)
+
     @property
     def resting_mean(self) -> float:
         return 0.0
@@ -193,6 +197,6 @@ class GaussianUnits(_Kind):
         return states
 
 
-# Every kind has the methods of `BinaryUnits`, but for `entropy`, which only hidden units need.
+# Every kind has the methods of `BinaryUnits`.
 UnitKind = BinaryUnits | PooledUnits | GaussianUnits
 BINARY = BinaryUnits()

@@ -6,8 +6,8 @@
 
 Without centring μ = λ = 0, which leaves the gradient of the log-likelihood.
 
-For Gaussian pixels, ΔW and Δ⟨v⟩ are divided by σ², which makes learning the same in any unit of brightness, and a learned σ
-follows Δlog σ² = Δ⟨(v − μ)²⟩ / 2σ².
+For Gaussian pixels, ΔW and Δ⟨v⟩ are divided by σ², which makes learning the same in any unit of brightness.
+A learned σ follows Δlog σ² = Δ⟨(v − μ)²⟩ / 2σ².
 """
 
 from collections.abc import Mapping

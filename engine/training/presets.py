@@ -1,5 +1,6 @@
 """Named starting points."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -69,20 +70,42 @@ def settings_for(preset: str = DEFAULT_PRESET, changes: Mapping[str, Any] | None
 def with_recipe(preset: str, changes: Mapping[str, Any], settings: Settings | None = None) -> dict[str, Any]:
     """`changes` to `settings`, or to the preset's, as a person means them: a model brings the values that it needs.
 
-    Shared and unshared filters learn badly at each other's rate. A value that the person gives, or has changed before,
-    stays. A link or a file, which has a value for everything, never comes through here.
+    Shared and unshared filters learn badly at each other's rate, and Gaussian pixels diverge at that of binary ones.
+    A value that the person gives, or has changed before, stays. A link or a file, which has a value for everything,
+    never comes through here.
     """
     before = settings or settings_for(preset)
-    old, new = (_usual_for(preset, each.model) for each in (before, before.changed(changes)))
+    old, new = (_usual_for(preset, each) for each in (before, before.changed(changes)))
     return {name: new[name] for name in new if getattr(before, name) == old[name] != new[name]} | dict(changes)
 
 
-def _usual_for(preset: str, model: str) -> dict[str, Any]:
-    """The values that depend on whether filters are shared: the preset's own, if its model is of the same sort."""
-    usual, is_shared = settings_for(preset), model == "crbm"
-    if (usual.model == "crbm") != is_shared:
+def _usual_for(preset: str, settings: Settings) -> dict[str, Any]:
+    """The values that depend on the sort of model: the preset's own, if its model is of the same sort."""
+    own = usual = settings_for(preset)
+    is_shared = settings.model == "crbm"
+    if (own.model == "crbm") != is_shared or own.visible != settings.visible == "binary":
         usual = Settings().changed(_SHARED_FILTERS if is_shared else {})
-    return {name: getattr(usual, name) for name in _SHARED_FILTERS}
+    values = {name: getattr(usual, name) for name in _SHARED_FILTERS}
+    if settings.visible == "gaussian":
+        rate = _gaussian_rate(settings)
+        if usual is own and own.visible == "gaussian" and (own.algorithm == "score") == (settings.algorithm == "score"):
+            rate = own.learning_rate * min(1, rate / _gaussian_rate(own))
+        values["learning_rate"] = float(f"{rate:.3g}")
+    return values
+
+
+def _gaussian_rate(settings: Settings) -> float:
+    """A learning rate at which Gaussian pixels do not diverge.
+
+    Nothing squashes a pixel's mean. So if the z hidden units that reach it all vary together, as they do on unwhitened
+    photographs, an update overshoots by more than it mends from a rate of 8/z on. Adam's steps have no such limit.
+    """
+    if settings.algorithm == "score":
+        return 0.01
+    positions = math.ceil((2 * settings.radius - 1) / settings.stride) ** 2
+    if settings.model == "crbm":  # of the units in a pooling block, only one can be on
+        return min(0.5, 4 * settings.pool**2 / (settings.maps * positions))
+    return min(0.05, 4 / (settings.hidden if settings.model == "rbm" else settings.maps * positions))
 
 
 def has_pretrained(preset: str) -> bool:
