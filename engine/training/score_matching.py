@@ -16,6 +16,7 @@ from ..kernels.backend import Array, Backend, lanes_for
 from ..model.layer import Layer
 from ..sampling.inference import Activity, Inference, finish, hidden_stages, visible_stages
 from ..sampling.randomness import Purpose, key
+from ..sampling.walks import WalkMaker
 from ..turns import cancellable
 from .batches import Batches
 from .learning import MEAN_RATE, moved_parameters
@@ -100,10 +101,17 @@ class ScoreTrainer:
         self.data_hidden, self.fantasy_hidden = (Activity(backend, layer.hidden, count) for _ in range(2))
         self.fantasy = Activity(backend, layer.visible, count)
 
-    def phases(self, update: int, rate: float, settings: Settings, own_rule: OwnRule | None = None) -> Iterator[Phase]:
+    def phases(
+        self,
+        update: int,
+        rate: float,
+        settings: Settings,
+        own_rule: OwnRule | None = None,
+        own_walk: WalkMaker | None = None,
+    ) -> Iterator[Phase]:
         """Carry out one update, pausing after each phase."""
-        if own_rule:
-            raise LabError("A rule of your own compares data with fantasies, and the algorithm score has none: use cd.")
+        if own_rule or own_walk:
+            raise LabError("A rule or sampler of your own needs fantasies, and the algorithm score has none: use pcd.")
         backend, layer, inference = self.backend, self.layer, Inference()
         self.data = self.batches.load(update, settings)
         backend.add_noise(self.data, layer.visible.variance, key(settings.seed, update, Purpose.BATCH), self.noisy)
