@@ -15,10 +15,12 @@ PATIENCE = int(os.environ.get("LRBM_TEST_PATIENCE_MS", 90_000))  # the first pag
 expect.set_options(timeout=PATIENCE)
 # This machine, by a name that is not localhost: to Chromium, plain HTTP from there is as insecure as in a room.
 ROOM_NAME, ROOM_ADDRESS = "room.test", "127.0.0.2" if sys.platform == "linux" else "127.0.0.1"
+# The headless shell first: for each visitor the others build a window, which costs more than loading the page.
+_PROGRAMS = "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"
 
 
 def launch_options():
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    path = next(filter(None, map(shutil.which, _PROGRAMS)), None)
     quiet = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
     return {"executable_path": path, "args": [*quiet, f"--host-resolver-rules=MAP {ROOM_NAME} {ROOM_ADDRESS}"]}
 
