@@ -4,6 +4,7 @@ python start.py serve [options]    the lab; any other `lrbm` command works too
 python start.py site --out DIR     the lab as static files, with the tools that it takes
 python start.py test [options]     ruff, mypy, ESLint, tsc and all tests; with options, only pytest with those
 python start.py test-newest        the tests marked `short`, on the newest Python and packages; it needs micromamba
+python start.py test-install       only the Python packages that `test` installs
 """
 
 import hashlib
@@ -20,7 +21,10 @@ ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 NEWEST = "3.15"  # the newest Python for which every dependency has a wheel
 PIP_INSTALL = ("-m", "pip", "install", "--quiet", "--disable-pip-version-check")
-IN_PARALLEL = ("-n", "auto", "--maxprocesses", "4", "--dist", "loadfile")
+IN_PARALLEL = ("-n", "auto", "--maxprocesses", "4", "--dist", "loadfile", "--no-loadscope-reorder")
+# For the tests' 2 GB of packages: uv takes a fraction of pip's time. It reads no pip settings, and writes no bytecode.
+UV_INSTALL = ("-m", "uv", "pip", "install", "--quiet")
+CHROMIUMS = "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"
 
 
 def run(*arguments: str, program: Path | str = PYTHON) -> None:
@@ -28,20 +32,30 @@ def run(*arguments: str, program: Path | str = PYTHON) -> None:
         sys.exit(status)
 
 
-def install(extras: str) -> None:
-    """Only when pyproject.toml has changed, or the checkout has moved."""
+def create_environment() -> None:
     if not PYTHON.exists():
         venv.create(ENVIRONMENT, with_pip=True, clear=True)
+
+
+def install_uv() -> None:
+    create_environment()
+    if not PYTHON.with_stem("uv").exists():
+        run(*PIP_INSTALL, "uv")
+
+
+def install(extras: str, installer: tuple[str, ...] = PIP_INSTALL) -> None:
+    """Only when pyproject.toml has changed, or the checkout has moved."""
+    create_environment()
     stamp = ENVIRONMENT / f"installed{extras}"
     digest = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
     if not stamp.exists() or stamp.read_text() != digest:
         print(f"Installing into {ENVIRONMENT}, which takes a minute or two…", file=sys.stderr, flush=True)
-        run(*PIP_INSTALL, "--editable", f".{extras}")
+        run(*installer, "--editable", f".{extras}")
         stamp.write_text(digest)
 
 
 def install_chromium() -> None:
-    if any(map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))):
+    if any(map(shutil.which, CHROMIUMS)):
         return
     if subprocess.call([PYTHON, "-m", "playwright", "install", "chromium"]) == 0:
         return
@@ -49,12 +63,18 @@ def install_chromium() -> None:
     if not (shutil.which("apt-get") and os.geteuid() == 0):
         sys.exit("Chromium could not be downloaded. Install it, so that `chromium` is on the PATH.")
     subprocess.check_call(["apt-get", "update", "-qq"])
-    subprocess.check_call(["apt-get", "install", "-y", "-qq", "--no-install-recommends", "chromium"])
+    subprocess.check_call(["apt-get", "install", "-y", "-qq", "--no-install-recommends", CHROMIUMS[0]])
+
+
+def install_for_tests() -> None:
+    # The cuda extra needs a NumPy that has no wheel for Python 3.15.
+    has_cuda = sys.platform == "linux" and sys.version_info < (3, 15)
+    install_uv()
+    install("[test,dask,site,cuda]" if has_cuda else "[test,dask,site]", UV_INSTALL)
 
 
 def test(options: list[str]) -> None:
-    # The cuda extra needs a NumPy that has no wheel for Python 3.15.
-    install("[test,dask,site,cuda]" if sys.platform == "linux" and sys.version_info < (3, 15) else "[test,dask,site]")
+    install_for_tests()
     install_chromium()
     if not options:
         run("-m", "ruff", "check", ".")
@@ -66,22 +86,27 @@ def test(options: list[str]) -> None:
 
 def test_newest(options: list[str]) -> None:
     """The short pass. Older Pythons get older packages, and so does the cuda extra, which is therefore left out."""
+    install_uv()
     folder = ENVIRONMENT / f"python{NEWEST}"
     python = folder / ("python.exe" if os.name == "nt" else "bin/python")
     if not python.exists():
         if not (conda := next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)):
             sys.exit(f"This fetches Python {NEWEST} from conda-forge, and so needs micromamba, mamba or conda.")
         print(f"Installing into {folder}, which takes a minute or two…", file=sys.stderr, flush=True)
-        source = ("--override-channels", "--channel", "conda-forge", f"python={NEWEST}", "pip")
+        source = ("--override-channels", "--channel", "conda-forge", f"python={NEWEST}")
         run("create", "--quiet", "--yes", "--prefix", str(folder), *source, program=conda)
-    newest = ("--upgrade", "--upgrade-strategy", "eager", "--only-binary", ":all:", "--no-compile")
-    run(*PIP_INSTALL, *newest, "--root-user-action", "ignore", "--editable", ".[test,dask]", program=python)
-    run("-m", "pytest", *(options or ("-m", "short", *IN_PARALLEL)), program=python)
+    run(*UV_INSTALL, "--python", str(python), "--upgrade", "--only-binary", ":all:", "--editable", ".[test,dask]")
+    run("-m", "pytest", *(options or ("-m", "short")), program=python)
 
 
 def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036 (this script is what meets an old Python)
         sys.exit("LRBM Lab needs Python 3.11 or newer.")
+    # The tests' packages are installed without bytecode. Unless Python may keep it, each process compiles them anew.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    if arguments == ["test-install"]:
+        install_for_tests()
+        return 0
     if arguments[:1] == ["test"]:
         test(arguments[1:])
         return 0

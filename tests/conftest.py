@@ -11,6 +11,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(config, items):
+    """The engine's tests come first. They compile the kernels, for which each server would otherwise do the same."""
+    items.sort(key=lambda item: not item.path.is_relative_to(config.rootpath / "tests/engine"))
+
+
 class Cli:
     """Runs `lrbm …` in this process."""
 
