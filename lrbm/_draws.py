@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from lrbm.engine.errors import LabError
+from lrbm.engine.io.data import from_grids
 from lrbm.engine.jobs import Job, part
 from lrbm.engine.measures.mixing import PAIRS, disagreement, mixing
 from lrbm.engine.measures.subject import Subject
@@ -88,7 +89,7 @@ def _start(run: "Run", layers: Sequence[Layer], count: int, start: Any, known: A
 def draw(
     run: "Run", count: int, seed: int, method: Method, start: Any, known: Any, check: bool, progress: bool
 ) -> np.ndarray:
-    """The draws, as grids: (count, maps, height, width)."""
+    """The draws, in the shape of the data's images."""
     backend, layers = run._engine.backend, run._engine.state().layers
     count = whole_number("count", count, 1, _MOST_PIXELS // layers[0].visible.grid.size)
     seed, chosen = whole_number("seed", seed, 0, 2**32 - 1), layers if known is None else layers[:1]
@@ -105,7 +106,7 @@ def draw(
                 _warn_of_disagreement(differing, method.steps)
         return found
 
-    return with_progress(job(), "Drawing", progress)
+    return from_grids(with_progress(job(), "Drawing", progress))
 
 
 def _warn_of_disagreement(differing: str, steps: int) -> None:

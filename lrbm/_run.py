@@ -186,7 +186,7 @@ class Run:
             progress (bool): show a bar on standard error.
         """
         method = _draws.method_of(self, steps, temperature, sampler, rungs=rungs, hottest=hottest)
-        return _draws.draw(self, count, seed, method, start, known, check, progress)[:, 0]
+        return _draws.draw(self, count, seed, method, start, known, check, progress)
 
     def mixing(
         self,

@@ -15,7 +15,6 @@ from ..model.energy import energy
 from ..model.layer import Layer
 from ..sampling.draws import DrawChains, Method, Start, batches_of
 from ..sampling.randomness import Purpose, key
-from ..sampling.tempering import TemperedWalk
 
 # What is followed in each chain: E(v, h), and the means of the visible and of the hidden units.
 QUANTITIES = ("energy", "visible", "hidden")
@@ -107,7 +106,7 @@ def _both_starts(
         trace, late = yield from part(job, group / len(groups), (group + 1) / len(groups))
         traces.append(np.array(trace).T)
         lates.append(late)
-        rates.append(chains.walk.swaps.rates if isinstance(chains.walk, TemperedWalk) else ())
+        rates.append(chains.swap_rates)
     return np.concatenate(traces, axis=1), _difference(*np.split(np.concatenate(lates), 2)), np.mean(rates, axis=0)
 
 

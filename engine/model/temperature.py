@@ -14,6 +14,8 @@ def at_temperature(layer: Layer, temperature: float) -> Layer:
     beta = np.float32(1 / temperature)
 
     def scaled(side: Side) -> Side:
-        return replace(side, bias=beta * side.bias, laterals=beta * side.laterals if side.neighbours else None)
+        laterals = beta * side.laterals if side.neighbours else None
+        kind = side.kind.converted(lambda variance: variance / beta)  # only Gaussian units have an array of their own
+        return replace(side, bias=beta * side.bias, laterals=laterals, kind=kind)
 
     return replace(layer, weights=beta * layer.weights, visible=scaled(layer.visible), hidden=scaled(layer.hidden))

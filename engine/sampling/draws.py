@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..jobs import Job, part
-from ..kernels.backend import Backend, lanes_for
+from ..kernels.backend import Backend, HostBackend, lanes_for
 from ..model.layer import Layer, Side
 from ..model.temperature import at_temperature
 from .inference import Activity, Clamp, Inference, finish, hidden_stages, pass_up, visible_stages
 from .randomness import Purpose, key, uniforms
+from .tempering import TemperedWalk
 from .walks import EXACT, GibbsWalk, WalkMaker
 
 STEPS = 1000
@@ -44,9 +45,14 @@ class Start(NamedTuple):
         return Start(*(None if array is None else array[np.arange(first, stop) % len(array)] for array in self))
 
 
+def _on(backend: Backend, layers: Sequence[Layer]) -> list[Layer]:
+    """Layers of NumPy arrays, for `backend` to read. Only a device needs copies."""
+    return [layer if isinstance(backend, HostBackend) else layer.converted(backend.upload) for layer in layers]
+
+
 def passed_up(backend: Backend, layers: Sequence[Layer], images: np.ndarray) -> np.ndarray:
     """Images as the top of `layers` sees them. The layers' arrays are NumPy's."""
-    below = [layer.converted(backend.upload) for layer in layers[:-1]]
+    below = _on(backend, layers[:-1])
     groups = (images[first:stop] for first, stop in batches_of(layers, len(images)))
     return np.concatenate([pass_up(backend, below, group, Inference()) for group in groups])
 
@@ -63,7 +69,7 @@ class DrawChains:
 
     def follow(self, layers: Sequence[Layer], temperature: float) -> None:
         """Carry on under other values of the same parameters, or at another temperature."""
-        self.layers = [at_temperature(layer, temperature).converted(self._backend.upload) for layer in layers]
+        self.layers = _on(self._backend, [at_temperature(layer, temperature) for layer in layers])
 
     def start(self, start: Start) -> None:
         backend, top, start = self._backend, self.layers[-1], start.rows(0, lanes_for(self.count))
@@ -86,6 +92,11 @@ class DrawChains:
         """Take one step."""
         self.walk.step(self.layers[-1], self._key(Purpose.SAMPLING), self._clamp)
         self.steps += 1
+
+    @property
+    def swap_rates(self) -> tuple[float, ...]:
+        """Those of tempering, from the coldest pair of rungs on; with any other walk, none."""
+        return self.walk.swaps.rates if isinstance(self.walk, TemperedWalk) else ()
 
     def top_states(self) -> tuple[np.ndarray, np.ndarray]:
         """v and h of the top layer, each (count, maps, height, width)."""

@@ -51,10 +51,6 @@ class StoredLadder(NamedTuple):
     swaps: SwapRates
 
 
-def _images_first(batch: np.ndarray) -> np.ndarray:
-    return batch.transpose(3, 0, 1, 2)
-
-
 class TemperedWalk:
     """A Gibbs step on every rung, and then swaps. The rungs' states are NumPy's, and take turns on the back end."""
 
@@ -75,10 +71,12 @@ class TemperedWalk:
 
     def step(self, layer: Layer, draw: int, clamp: Clamp | None = None) -> None:
         backend, rungs = self._backend, list(self.rungs)
+        v_kind, h_kind = layer.visible.kind.converted(backend.download), layer.hidden.kind
         v_base, h_base = (
-            side.kind.bias_for(backend.download(side.mean))[0].astype(np.float32)
-            for side in (layer.visible, layer.hidden)
+            kind.bias_for(backend.download(side.mean))[0].astype(np.float32)
+            for kind, side in ((v_kind, layer.visible), (h_kind, layer.hidden))
         )
+        v_field = (backend.download(layer.visible.bias) - v_base)[..., None]
         base = {"visible_bias": backend.upload(v_base), "hidden_bias": backend.upload(h_base)}
         gaps = np.empty((len(rungs), rungs[0][0].shape[-1]))
         for rung, beta in enumerate(self.betas):
@@ -87,9 +85,7 @@ class TemperedWalk:
             rungs[rung] = v, h = self._gibbs.states()
             # The step has left h's field at this β, from which Wᵀv follows without another product.
             h_field = (backend.download(self._gibbs.hidden.field) - h_base[..., None]) / np.float32(beta)
-            v_field = backend.download(layer.visible.bias)[..., None]
             gaps[rung] = self._energy(layer.hidden, h, h_field) + self._energy(layer.visible, v, v_field)
-            gaps[rung] -= layer.visible.kind.energy(_images_first(v), v_base)
         self._swap(rungs, gaps, key(draw, len(rungs)))
 
     def _tempered(self, layer: Layer, base: dict[str, Array], beta: float) -> Layer:
@@ -106,12 +102,12 @@ class TemperedWalk:
         return replace(layer, weights=hot["weights"], visible=visible, hidden=hidden)
 
     def _energy(self, side: Side, states: np.ndarray, field: np.ndarray) -> np.ndarray:
-        """The energy of a side's states in `field`, with that of its laterals."""
+        """−s·field − ½sᵀLs. Gaussian units keep their σ on every rung, so it is no part of a gap."""
         if side.neighbours:
             backend, units = self._backend, self._lateral[side.neighbours]
             backend.up(side.neighbours, side.laterals, backend.zeros(side.grid), backend.upload(states), units, None)
             field = field + backend.download(units.field) / 2
-        return side.kind.energy(_images_first(states), _images_first(field))
+        return -(states * field).reshape(side.grid.size, -1).sum(axis=0, dtype=np.float64)
 
     def _swap(self, rungs: list[tuple[np.ndarray, np.ndarray]], gaps: np.ndarray, draw: int) -> None:
         chances = np.exp(np.minimum(np.diff(self.betas)[:, None] * np.diff(gaps, axis=0), 0))

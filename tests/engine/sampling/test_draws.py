@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 import pytest
-from enumeration import Exact, random_layers, state_numbers
+from enumeration import Exact, all_states, random_layers, state_numbers
 from tiny_runs import CPU, assert_drawn_from
 
 from lrbm.engine.jobs import complete
@@ -82,3 +82,25 @@ def test_clamped_draws_follow_the_conditional(model, walk):
     found, (states, p) = drawn(layers, walk, start=Start(None, held, grey)), p_of_v(layers)
     allowed = (states[:, 0] == 1) & (states[:, 4] == 0)
     assert_drawn_from(found, states[allowed], p[allowed] / p[allowed].sum())
+
+
+@pytest.mark.parametrize("walk", WALKS)
+@pytest.mark.parametrize(("model", "temperature", "clamped"), [("rbm", 1, 0), ("lsrbm", 2, 0), ("crbm", 0.7, 2)])
+def test_gaussian_draws_have_the_moments_of_their_mixture(model, temperature, clamped, walk):
+    """Each h is a normal component, whose weight is the integral of exp(−E / T) over the free pixels."""
+    (layer,) = random_layers((2, 3), 0.6, visible="gaussian", **MODELS[model])
+    layer.visible.variance[...] = np.linspace(0.4, 1.5, 6).reshape(1, 2, 3)
+    variance, h, side = layer.visible.variance.ravel(), all_states(layer.hidden), layer.hidden
+    held, values = np.arange(6) < clamped, np.linspace(-1.5, 2, 6, dtype=np.float32)
+    field = layer.visible.bias.ravel() + h @ layer.windows.to_matrix(layer.weights).T
+    log_weights = h @ side.bias.ravel() + np.where(held, values * field, variance * field**2 / 2).sum(axis=1)
+    if side.neighbours:
+        log_weights += np.einsum("si,ij,sj->s", h, side.neighbours.to_matrix(side.laterals), h) / 2
+    weights = np.exp(log_weights / temperature) / np.exp(log_weights / temperature).sum()
+    means = np.where(held, values, variance * field)
+    products = np.einsum("s,si,sj->ij", weights, means, means) + np.diag(temperature * variance * ~held)
+
+    start = Start(None, held.reshape(1, 1, 2, 3), values.reshape(1, 1, 2, 3)) if clamped else Start()
+    v = drawn([layer], walk, temperature, start).reshape(COUNT, 6).astype(float)
+    for found, expected in ((v, weights @ means), (v[:, :, None] * v[:, None], products)):
+        assert (abs(found.mean(axis=0) - expected) < 4.5 * found.std(axis=0) / np.sqrt(COUNT) + 1e-6).all()

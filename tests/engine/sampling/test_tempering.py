@@ -58,7 +58,7 @@ def test_swap_rates_are_those_of_the_exact_distributions():
     for _ in range(200):
         chains.advance()
     # A chance lies in [0, 1], so even one step's mean has a standard error below ½/√1024.
-    assert_allclose(chains.walk.swaps.rates, expected, atol=0.016)
+    assert_allclose(chains.swap_rates, expected, atol=0.016)
 
 
 @pytest.mark.parametrize("inference", [Inference(), Inference(gibbs=True)], ids=["mean field", "gibbs"])
