@@ -69,7 +69,8 @@ def evaluate(
 
     Returns:
         A dict with `log_likelihood`, `stderr`, `kind`, `binarisation`, `method`, `log_z`, `reverse_log_z`,
-        `effective_chains`, `images`, `parameters`, `padding` and `warnings`.
+        `effective_chains`, `images`, `parameters`, `padding` and `warnings`. Gaussian pixels have a density:
+        `preprocessing` says of what, and `pixel_log_likelihood` is that of pixels in [0, 1], before any whitening.
 
     Example:
         >>> import lrbm

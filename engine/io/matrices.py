@@ -1,7 +1,8 @@
 """Reading and checking dense weights from other tools, or from `lrbm export`.
 
-Required: W (pixels × units, or its transpose), visible_bias and hidden_bias. Optional: the laterals L or I,
-and a stack's further layers as W_2, visible_bias_2, hidden_bias_2 and so on. Letter case does not matter.
+Required: W (pixels × units, or its transpose), visible_bias and hidden_bias. Optional: the laterals L or I; sigma,
+which makes the pixels Gaussian; and a stack's further layers as W_2, visible_bias_2, hidden_bias_2 and so on.
+Letter case does not matter.
 
 A message here is a clause, to follow "Cannot use …:".
 """
@@ -18,6 +19,7 @@ _REQUIRED = ("W", "visible_bias", "hidden_bias")
 _NAMES = re.compile(r"(?P<matrix>[WLI](_\d+)?)|(visible_bias|hidden_bias|pool)(_\d+)?|sigma", re.IGNORECASE)
 # Fields are summed in float32, which holds nothing after the point beyond this.
 _LARGEST_VALUE = 1e6
+_LEAST_SIGMA = 1e-4
 
 
 def is_dense(arrays: Mapping[str, Any]) -> bool:
@@ -84,3 +86,17 @@ def numbers(arrays: Mapping[str, Any], name: str) -> np.ndarray:
     if not (np.abs(values.astype(np.float64)) <= _LARGEST_VALUE).all():
         raise LabError(f"{name} holds values that are not finite, or beyond ±{_LARGEST_VALUE:,.0f}.")
     return values.astype(np.float32)
+
+
+def variances(arrays: Mapping[str, Any], pixels: int) -> np.ndarray | None:
+    """Each pixel's σ², if `sigma` makes them Gaussian. One number stands for all."""
+    if "sigma" not in arrays:
+        return None
+    sigma = numbers(arrays, "sigma").ravel()
+    if sigma.size not in (1, pixels):
+        raise LabError(f"sigma has {sigma.size:,} entries, but there are {pixels:,} pixels.")
+    if sigma.min() < _LEAST_SIGMA:
+        raise LabError(f"sigma must be at least {_LEAST_SIGMA}, not {sigma.min():g}.")
+    if "I" in arrays and numbers(arrays, "I").any():
+        raise LabError("it has both sigma and I: only binary pixels can have laterals.")
+    return np.broadcast_to(sigma**2, pixels).copy()

@@ -5,6 +5,7 @@ The path runs from a base model, whose units are independent and as often on as 
 θ(β) = (1 − β)·θ_base + β·θ          log w = Σₖ log p*(sₖ; βₖ) − log p*(sₖ; βₖ₋₁)
 
 s is one side; the other is summed out. That is v, unless laterals tie the hidden units together: then it is h.
+Gaussian pixels keep their σ all along the path.
 """
 
 import itertools
@@ -17,7 +18,7 @@ from ..jobs import Job, part
 from ..kernels.backend import LANES, Backend
 from ..model.geometry import Grid
 from ..model.layer import Layer
-from ..model.units import UnitKind
+from ..model.units import GaussianUnits, UnitKind
 from ..sampling.inference import Activity, Inference, finish, hidden_stages, infer_hidden, visible_stages
 from ..sampling.randomness import key
 from ..turns import blocks
@@ -54,6 +55,8 @@ def annealed_side(layer: Layer) -> str:
 
 def _base_bias(mean: np.ndarray, kind: UnitKind) -> np.ndarray:
     """The biases under which independent blocks have that mean: log P(this unit is on) − log P(none is)."""
+    if isinstance(kind, GaussianUnits):
+        return kind.bias_for(mean)[0].astype(np.float32)
     none = 1 - kind.block_members(mean[..., None]).sum(axis=0)[..., 0]
     none = kind.spread(none[None], Grid(*mean.shape))[0]
     return np.log(mean.clip(_RAREST) / none.clip(_RAREST)).astype(np.float32)
@@ -71,11 +74,13 @@ class Path:
     @property
     def base_log_z(self) -> float:
         sides = (self.visible_base, self.layer.visible.kind), (self.hidden_base, self.layer.hidden.kind)
-        return sum(float(kind.log_block_sums(bias[..., None]).sum(dtype=np.float64)) for bias, kind in sides)
+        log_z = sum(float(kind.log_block_sums(bias[..., None]).sum(dtype=np.float64)) for bias, kind in sides)
+        # The layer's own constant serves the whole path, and so drops out of every weight.
+        return log_z - self.layer.visible.kind.energy_offset(self.layer.visible.bias)
 
     def write(self, beta: float, out: Layer) -> None:
         """out = θ(β)"""
-        for values, tempered in zip(self.layer.arrays().values(), out.arrays().values(), strict=True):
+        for values, tempered in zip(self.layer.linear_arrays().values(), out.linear_arrays().values(), strict=True):
             for block in blocks(values.shape):
                 np.multiply(values[block], np.float32(beta), out=tempered[block])
         out.visible.bias[...] += np.float32(1 - beta) * self.visible_base

@@ -38,7 +38,7 @@ def step_up(backend: Backend, layer: Layer, visible: np.ndarray, draw: int) -> t
         log_q = lane_sums(h * hidden.field) - summed_out(side, hidden.field)
     field = field_on_other_side(backend, layer, side, h)
     log_p = lane_sums(visible * field) + lateral_terms(backend, layer.visible, visible)
-    log_p -= summed_out(layer.visible, field)
+    log_p += layer.visible.kind.log_weights(visible) - summed_out(layer.visible, field)
     # The layer above models only the pooling units. Given one that is on, each unit of its block is as likely.
     above = side.kind.block_members(h).sum(axis=0)
     sizes = side.kind.block_members(np.ones((*side.grid, 1))).sum(axis=0)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..io.data import Dataset, as_grids
+from ..io.data import Dataset, as_grids, from_grids
 from ..jobs import Job
 from ..model.layer import Layer
 from ..sampling.fantasies import Chains, fantasies
@@ -44,4 +44,4 @@ def fantasy_scores(subject: Subject, seed: int = SEED, count: int = FANTASIES) -
 
 def real_quality(data: Dataset, count: int = FANTASIES) -> Quality:
     """The scores of unseen real images, which a perfect model would match."""
-    return quality(as_grids(spread_over(data.test, count), 0)[:, 0], data)
+    return quality(from_grids(as_grids(spread_over(data.test, count), 0)), data)

@@ -1,14 +1,17 @@
 """Dense weights from other tools, or from `lrbm export`, as layers to measure."""
 
+import math
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ..errors import LabError
-from ..io.matrices import by_our_names, lateral_matrix, numbers, suffixes, weights_and_biases
+from ..io.matrices import by_our_names, lateral_matrix, numbers, suffixes, variances, weights_and_biases
 from ..model.geometry import Grid, Windows
 from ..model.layer import Layer, Side
+from ..model.units import GaussianUnits
 
 
 def dense_layers(arrays: Mapping[str, Any], image_shape: tuple[int, ...]) -> tuple[Layer, ...]:
@@ -34,13 +37,16 @@ def _layer(arrays: Mapping[str, Any], suffix: str, below: Grid | tuple[int, ...]
     hidden = _side(arrays, f"L{suffix}", hidden_bias.reshape(windows.target))
     if visible.neighbours and (hidden.neighbours or suffix):
         raise LabError(f"I{suffix} cannot be evaluated: laterals may join the pixels or the hidden units, not both.")
+    if not suffix and (variance := variances(arrays, source.size)) is not None:
+        weights, kind = weights / variance[:, None], GaussianUnits(variance.reshape(source))
+        visible = replace(visible, bias=visible.bias / kind.variance, kind=kind)
     return Layer(windows, np.ascontiguousarray(weights.T).reshape(windows.shape), visible, hidden)
 
 
 def _image_grid(pixels: int, units: int, shape: tuple[int, ...]) -> Grid:
     def padded_to(size: int) -> Grid | None:
         pad = 0
-        while (grid := Grid(1, shape[0] + 2 * pad, shape[1] + 2 * pad)).size < size:
+        while (grid := Grid(math.prod(shape[2:]), shape[0] + 2 * pad, shape[1] + 2 * pad)).size < size:
             pad += 1
         return grid if grid.size == size else None
 

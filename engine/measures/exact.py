@@ -18,7 +18,8 @@ def _cheaper_side(layer: Layer) -> tuple[float, float, Side]:
     choices = []
     for side, other in ((layer.visible, layer.hidden), (layer.hidden, layer.visible)):
         terms = side.grid.size + summing_cost(other)
-        choices.append((2.0**side.grid.size * terms if side.grid.size <= _MOST_UNITS else math.inf, terms, side))
+        can_be_listed = side.grid.size <= _MOST_UNITS and not side.is_gaussian
+        choices.append((2.0**side.grid.size * terms if can_be_listed else math.inf, terms, side))
     return min(choices, key=lambda choice: choice[0])
 
 

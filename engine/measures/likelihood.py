@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +19,7 @@ from . import annealing
 from .annealing import Estimate
 from .bounds import log_unnormalised, step_up
 from .exact import enumeration_cost, exact_log_z
-from .images import padding_for, prepared, spread_over
+from .images import binarize_for, padding_for, prepared, spread_over
 from .marginals import summing_cost
 from .subject import SEED, Subject
 
@@ -69,7 +69,7 @@ class Likelihood:
     log_likelihood: float  # nats an image
     stderr: float  # the Monte Carlo error of that; 0 if nothing was estimated
     kind: str  # exact, lower bound, estimate or estimated lower bound
-    binarisation: str  # sampled, thresholded or grey
+    binarisation: str  # sampled, thresholded or grey; for Gaussian pixels, real-valued or whitened
     method: str  # how log Z was found: exact or ais
     log_z: float  # of the top layer
     reverse_log_z: float | None
@@ -77,6 +77,8 @@ class Likelihood:
     images: int
     parameters: int
     warnings: tuple[str, ...]
+    preprocessing: str | None = None  # Gaussian pixels have a density, and this says of what
+    pixel_log_likelihood: float | None = None  # that density as one of pixels in 0–1, with any whitening undone
 
     def __str__(self) -> str:
         error = f" ± {self.stderr:.2f}" if self.stderr else ""
@@ -123,7 +125,10 @@ def likelihoods(
     *,
     test: np.ndarray | None = None,
 ) -> Job[dict[str, Likelihood]]:
-    """As `likelihood`, for each of several binarisations, from one estimate of log Z."""
+    """As `likelihood`, for each of several binarisations, from one estimate of log Z.
+
+    Gaussian pixels are never binarised, so theirs is the same for each.
+    """
     layers, backend, scores = subject.layers, subject.backend, {}
     images = subject.data.test if test is None else test
     padding_for(layers[0].visible.grid, images.shape[1:])  # refuse before the long part, not after it
@@ -131,7 +136,21 @@ def likelihoods(
     stretches = itertools.pairwise(np.linspace(0.9, 1, len(binarisations) + 1).tolist())
     for binarize, stretch in zip(binarisations, stretches, strict=True):
         scores[binarize] = yield from part(score(layers, found, images, effort, binarize, seed, backend), *stretch)
+        if layers[0].visible.is_gaussian:
+            return dict.fromkeys(binarisations, _as_density(scores[binarize], subject.data))
     return scores
+
+
+def _as_density(found: Likelihood, data: Dataset) -> Likelihood:
+    """A density changes with the unit that it is measured in, so it has to name the values that it is of."""
+    whitening, size = data.whitening, "×".join(map(str, data.shape[:2]))
+    images = f"{size} {'colour' if len(data.shape) > 2 else 'grey'} {'patches' if data.are_patches else 'images'}"
+    return replace(
+        found,
+        binarisation="whitened" if whitening else found.binarisation,
+        preprocessing=f"{images}, {'whitened to unit variance' if whitening else 'with pixels from 0 to 1'}",
+        pixel_log_likelihood=found.log_likelihood + (whitening.log_determinant if whitening else 0),
+    )
 
 
 def _scored_layers(layers: Sequence[Layer], backend: Backend) -> list[Layer]:
@@ -151,7 +170,8 @@ def normaliser(
     seed = key(seed, Purpose.EVALUATION, 0)
     count = int(np.clip(_EXAMPLE_UNITS // _widest(layers), LANES, _MOST_EXAMPLES))
     random = np.random.default_rng(seed)
-    examples = prepared(random.permutation(spread_over(data.train, count)), layers[0].visible.grid, "sample", random)
+    examples = random.permutation(spread_over(data.train, count))
+    examples = prepared(examples, layers[0].visible.grid, binarize_for(layers[0], "sample"), random)
     for depth, layer in enumerate(below):
         examples = backend.unpack(
             step_up(backend, layer, backend.pack(examples), key(seed, 2, depth))[1], len(examples)
@@ -191,7 +211,7 @@ def score(
     scored, images = _scored_layers(layers, backend), spread_over(images, effort.images)
     if len(scored) < len(layers):
         warnings += ("Only the first layer is scored: a stack on laterals among the pixels has no tractable bound.",)
-    top, stacked = scored[-1].hidden, len(scored) > 1
+    top, stacked, binarize = scored[-1].hidden, len(scored) > 1, binarize_for(layers[0], binarize)
     summable = not top.neighbours or summing_cost(top) * len(images) <= effort.terms
     values = yield from _log_unnormalised(backend, scored, images, summable, binarize, key(seed, Purpose.EVALUATION, 1))
     # The images are fixed, so only the draws for each one add to the error.
@@ -201,7 +221,7 @@ def score(
         float(values.mean() - found.log_z),
         math.hypot(found.forward.stderr if found.forward else 0, sampling_error),
         _KINDS[estimated, bounded],
-        BINARISATIONS[binarize],
+        "real-valued" if layers[0].visible.is_gaussian else BINARISATIONS[binarize],
         "ais" if found.forward else "exact",
         found.log_z,
         found.reverse.log_z if found.reverse else None,

@@ -64,8 +64,9 @@ def lateral_terms(backend: Backend, side: Side, states: np.ndarray, scratch: Uni
 
 
 def own_terms(backend: Backend, side: Side, states: np.ndarray) -> np.ndarray:
-    """bias·s + ½sᵀLs"""
-    return lane_sums(states * side.bias[..., None]) + lateral_terms(backend, side, states)
+    """bias·s + ½sᵀLs, and for Gaussian units − Σ sᵢ² / 2σᵢ²"""
+    linear = lane_sums(states * side.bias[..., None])
+    return linear + lateral_terms(backend, side, states) + side.kind.log_weights(states)
 
 
 def field_on_other_side(backend: Backend, layer: Layer, side: Side, states: np.ndarray) -> np.ndarray:
@@ -79,4 +80,8 @@ def field_on_other_side(backend: Backend, layer: Layer, side: Side, states: np.n
 def log_marginal(backend: Backend, layer: Layer, side: Side, states: np.ndarray) -> np.ndarray:
     """log p*(s) = log Σ exp(−E) over the other side, for `states` of `side`."""
     other = layer.hidden if side is layer.visible else layer.visible
-    return own_terms(backend, side, states) + summed_out(other, field_on_other_side(backend, layer, side, states))
+    field, offset = (
+        field_on_other_side(backend, layer, side, states),
+        layer.visible.kind.energy_offset(layer.visible.bias),
+    )
+    return own_terms(backend, side, states) + summed_out(other, field) - offset

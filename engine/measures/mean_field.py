@@ -16,7 +16,7 @@ from ..model.layer import Layer
 from ..sampling.fantasies import Chains
 from ..sampling.inference import Inference, infer_hidden
 from ..sampling.randomness import Purpose, key
-from .images import prepared
+from .images import binarize_for, prepared
 from .subject import SEED, Subject
 
 BATCH = 400
@@ -54,12 +54,13 @@ def compare_inference(subject: Subject, seed: int = SEED, count: int = BATCH) ->
     backend, data, inference = subject.backend, subject.data, subject.inference
     seed = key(seed, Purpose.EVALUATION, 2)
     layer, random = subject.layers[0].converted(backend.upload), np.random.default_rng(seed)
+    binarize = binarize_for(layer, "sample")
     methods = [replace(inference, gibbs=gibbs) for gibbs in (False, True)]
     energies, updates = np.zeros((2, count)), np.zeros((2, *layer.weights.shape))
     for first in range(0, count, _CHUNK):
         size = min(_CHUNK, count - first)
         images, starts = (
-            prepared(data.train[random.integers(len(data.train), size=size)], layer.visible.grid, "sample", random)
+            prepared(data.train[random.integers(len(data.train), size=size)], layer.visible.grid, binarize, random)
             for _ in range(2)
         )
         chains = Chains(backend, [layer], inference, size, key(seed, first))

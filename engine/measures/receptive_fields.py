@@ -76,7 +76,7 @@ def browsing_order(layer: Layer) -> np.ndarray:
     if not layer.windows.stride:  # dense units with laterals
         return np.arange(grid.size)
     mean = layer.visible.mean[:, :: layer.windows.stride, :: layer.windows.stride].mean(axis=0)
-    spread = np.broadcast_to(mean * (1 - mean), grid).ravel()
+    spread = np.broadcast_to(1 if layer.visible.is_gaussian else mean * (1 - mean), grid).ravel()
     order = np.random.default_rng(0).permutation(grid.size)
     rank = np.where(order == middles[0], -1, np.digitize(-spread[order], -spread.max() * np.array([0.6, 0.1])))
     return order[np.argsort(rank, kind="stable")]

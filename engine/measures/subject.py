@@ -10,7 +10,7 @@ from ..kernels.backend import Backend
 from ..model.layer import Layer
 from ..sampling.inference import Inference, pass_up
 from ..training.state import RunState
-from .images import padding_for
+from .images import binarize_for, padding_for
 
 # Every measure draws with this seed unless a person asks for another, and never with the run's own. So one run gets
 # one score wherever it is measured, and two runs meet the same sampled test pixels.
@@ -36,11 +36,15 @@ class Subject:
         layers, settings, chain_states = state.layers[:depth], state.settings, None
         if state.chains and len(layers) == len(state.layers):
             chain_states = np.moveaxis(state.chains[0], -1, 0)[: settings.batch_size]
-        known = layers, state.data, Inference.of(settings), settings.binarize, chain_states, state.update > 0
+        binarize = binarize_for(layers[0], settings.binarize)
+        known = layers, state.data, Inference.of(settings), binarize, chain_states, state.update > 0
         return cls(*known, chains_persist=settings.algorithm != "cd")
 
     def test_images(self, first: int, count: int) -> np.ndarray:
-        """Grey test images, padded to the model's size: (count, 1, height, width). After the last comes the first."""
+        """Test images, not binarised, padded to the model's size: (count, maps, height, width).
+
+        After the last comes the first.
+        """
         test = self.data.test
         pad = padding_for(self.layers[0].visible.grid, self.data.shape)
         return as_grids(test[(first + np.arange(count)) % len(test)], pad)

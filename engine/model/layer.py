@@ -85,13 +85,16 @@ class Layer:
 
     def arrays(self) -> dict[str, Array]:
         """The parameters, by name."""
+        variance = {"visible_variance": self.visible.variance} if self.visible.is_gaussian else {}
+        return self.linear_arrays() | variance
+
+    def linear_arrays(self) -> dict[str, Array]:
+        """The weights and biases: the parameters that the energy is linear in."""
         named = {"weights": self.weights}
         for name, side in (("visible", self.visible), ("hidden", self.hidden)):
             named[f"{name}_bias"] = side.bias
             if side.neighbours:
                 named[f"{name}_laterals"] = side.laterals
-            if side.is_gaussian:
-                named[f"{name}_variance"] = side.variance
         return named
 
 

@@ -19,13 +19,19 @@ def _project(layers: Sequence[Layer], patterns: np.ndarray) -> np.ndarray:
         weights = np.ascontiguousarray(layer.weights)  # a kernel reads memory in order, whatever the strides
         backend.down(layer.windows, weights, no_bias, backend.pack(patterns), units, None)
         patterns = backend.unpack(units.field, len(patterns))
-    return from_grids(patterns)
+    return patterns
+
+
+def _as_images(layers: Sequence[Layer], patterns: np.ndarray) -> np.ndarray:
+    """A Gaussian layer holds W / σ², and a picture shows W."""
+    pixels = layers[0].visible
+    return from_grids(patterns * pixels.variance if pixels.is_gaussian else patterns)
 
 
 def filters(layers: Sequence[Layer], units: Sequence[int]) -> np.ndarray:
     """The top layer's filters, multiplied down through the layers below: (units, height, width[, 3])."""
     *below, top = layers
-    return _project(below, np.stack([top.windows.picture(top.weights, unit) for unit in units]))
+    return _as_images(layers, _project(below, np.stack([top.windows.picture(top.weights, unit) for unit in units])))
 
 
 def lateral_interactions(layers: Sequence[Layer], units: Sequence[int]) -> np.ndarray | None:
@@ -33,4 +39,5 @@ def lateral_interactions(layers: Sequence[Layer], units: Sequence[int]) -> np.nd
     side = layers[-1].hidden
     if not side.neighbours:
         return None
-    return _project(layers, np.stack([side.neighbours.picture(side.laterals, unit) for unit in units]))
+    patterns = np.stack([side.neighbours.picture(side.laterals, unit) for unit in units])
+    return _as_images(layers, _project(layers, patterns))

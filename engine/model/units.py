@@ -11,6 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from ..kernels.backend import Array, Backend, Units
+from ..sampling.randomness import normals, uniforms
 from .geometry import Grid
 
 # A back end's `up` or `down`, given all but its output and key. It applies σ and samples in the same pass.
@@ -64,6 +65,10 @@ class _Kind:
         """The part of the energy that depends on no state."""
         return 0.0
 
+    def log_weights(self, batch: np.ndarray) -> np.ndarray | float:
+        """−energy(s, 0) for each lane of a batch of states: how the kind itself weighs them."""
+        return 0.0
+
 
 @dataclass(frozen=True)
 class BinaryUnits(_Kind):
@@ -100,6 +105,10 @@ class BinaryUnits(_Kind):
         members = self.pool**2
         any_on = (mean * members).clip(_RAREST, 1 - _RAREST)
         return np.log(any_on / members / (1 - any_on)), any_on / members
+
+    def noise(self, key: int, mean: np.ndarray, lanes: int) -> np.ndarray:
+        """A batch of states that know nothing of the weights, for units with that mean. These are on half the time."""
+        return uniforms(key, (*mean.shape, lanes)) < 0.5
 
     def compact(self, states: np.ndarray) -> np.ndarray:
         """States as they are stored, in the smallest type that holds them exactly."""
@@ -174,6 +183,9 @@ class GaussianUnits(_Kind):
         """What completes the square (vᵢ − visible_biasᵢ)² / 2σᵢ²."""
         return float((self.variance * bias.astype(np.float64) ** 2).sum() / 2)
 
+    def log_weights(self, batch: np.ndarray) -> np.ndarray:
+        return -(batch**2 / (2 * self.variance[..., None])).sum(axis=(0, 1, 2), dtype=np.float64)
+
     def log_partition(self, field: np.ndarray) -> np.ndarray:
         """log ∫ exp(−energy(s, x)) ds = Σ σᵢ²xᵢ² / 2 + log √(2πσᵢ²)."""
         return self.log_block_sums(np.moveaxis(field, 0, -1).astype(np.float64)).sum(axis=(0, 1, 2))
@@ -192,6 +204,9 @@ class GaussianUnits(_Kind):
 
     def bias_for(self, mean: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return mean / self.variance, mean
+
+    def noise(self, key: int, mean: np.ndarray, lanes: int) -> np.ndarray:
+        return mean[..., None] + np.sqrt(self.variance)[..., None] * normals(key, (*mean.shape, lanes))
 
     def compact(self, states: np.ndarray) -> np.ndarray:
         return states

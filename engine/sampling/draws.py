@@ -10,8 +10,8 @@ from ..jobs import Job, part
 from ..kernels.backend import Backend, HostBackend, lanes_for
 from ..model.layer import Layer, Side
 from ..model.temperature import at_temperature
-from .inference import Activity, Clamp, Inference, finish, hidden_stages, pass_up, visible_stages
-from .randomness import Purpose, key, uniforms
+from .inference import Activity, Clamp, Inference, finish, hidden_stages, noise, pass_up, visible_stages
+from .randomness import Purpose, key
 from .tempering import TemperedWalk
 from .walks import EXACT, GibbsWalk, WalkMaker
 
@@ -75,9 +75,9 @@ class DrawChains:
         backend, top, start = self._backend, self.layers[-1], start.rows(0, lanes_for(self.count))
         self._restarts += 1
         self._clamp, self.steps = None, 0
-        noise = uniforms(self._key(Purpose.NOISE), (*top.visible.grid, lanes_for(self.count))) < 0.5
+        random = noise(backend, top.visible, self._key(Purpose.NOISE), self.count)
         # Binary units cannot be grey, so each kind takes the nearest state that it has.
-        v = np.moveaxis(noise, -1, 0) if start.states is None else top.visible.kind.compact(start.states)
+        v = np.moveaxis(random, -1, 0) if start.states is None else top.visible.kind.compact(start.states)
         if start.held is not None and start.values is not None:
             values = top.visible.kind.compact(start.values)
             v, self._clamp = np.where(start.held, values, v), Clamp(backend.pack(start.held), backend.pack(values))

@@ -12,8 +12,8 @@ from ..kernels.backend import Backend, lanes_for
 from ..model.layer import Layer
 from ..training.state import RunState
 from .gibbs import GibbsChains
-from .inference import Activity, Clamp, Inference, finish, hidden_stages, pass_up, visible_stages
-from .randomness import Purpose, key, uniforms
+from .inference import Activity, Clamp, Inference, finish, hidden_stages, noise, pass_up, visible_stages
+from .randomness import Purpose, key
 from .schedule import STEPS, scheduled_steps
 
 # Chains are run this many at a time, which bounds memory and keeps them in the cache.
@@ -22,7 +22,7 @@ _UNPOOLING_ROUNDS = 4
 
 
 class Chains:
-    """Markov chains in the top of `layers`, which are on `backend`. They start from binary noise."""
+    """Markov chains in the top of `layers`, which are on `backend`. They start from noise."""
 
     def __init__(self, backend: Backend, layers: Sequence[Layer], inference: Inference, count: int, seed: int) -> None:
         self._backend, self.count, self._seed = backend, count, seed
@@ -34,8 +34,8 @@ class Chains:
         self.start_from_noise()
 
     def start_from_noise(self) -> None:
-        shape = (*self.layers[-1].visible.grid, lanes_for(self.count))
-        self._start(self._backend.upload(uniforms(key(self._seed, self._restarts, Purpose.NOISE), shape) < 0.5))
+        side, draw = self.layers[-1].visible, key(self._seed, self._restarts, Purpose.NOISE)
+        self._start(self._backend.upload(noise(self._backend, side, draw, self.count)))
 
     def start_from(self, images: np.ndarray, held: np.ndarray | None = None) -> None:
         """Start at `images`. Chains in a single layer keep the pixels where `held` is true."""

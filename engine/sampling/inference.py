@@ -11,7 +11,7 @@ from functools import partial
 
 import numpy as np
 
-from ..kernels.backend import Array, Backend, Units
+from ..kernels.backend import Array, Backend, Units, lanes_for
 from ..model.geometry import Windows
 from ..model.layer import Layer, Side
 from ..training.settings import Settings
@@ -128,6 +128,11 @@ def _settle(
         if key is not None and iteration == inference.iterations:
             backend.sample(units.probability, key, units.state)
         yield iteration
+
+
+def noise(backend: Backend, side: Side, key: int, count: int) -> np.ndarray:
+    """A batch, in NumPy, for `count` chains to start from."""
+    return side.kind.converted(backend.download).noise(key, backend.download(side.mean), lanes_for(count))
 
 
 def finish(stages: Iterator[object]) -> None:

@@ -59,7 +59,7 @@ class TemperedWalk:
         self._gibbs = GibbsWalk(backend, layer, count)
         self.rungs: list[tuple[np.ndarray, np.ndarray]] = []  # batches of v and h, from β = 1 on
         self.swaps = SwapRates()
-        self._hot = {name: backend.zeros(values.shape) for name, values in _tempered_arrays(layer).items()}
+        self._hot = {name: backend.zeros(values.shape) for name, values in layer.linear_arrays().items()}
         sides = layer.visible, layer.hidden
         self._lateral = {side.neighbours: backend.units(side.grid, count) for side in sides if side.neighbours}
 
@@ -91,7 +91,7 @@ class TemperedWalk:
     def _tempered(self, layer: Layer, base: dict[str, Array], beta: float) -> Layer:
         """θ_β = θ + (1 − β)·(θ₀ − θ), in arrays that the next rung uses again."""
         backend, hot = self._backend, self._hot
-        for name, values in _tempered_arrays(layer).items():
+        for name, values in layer.linear_arrays().items():
             backend.copy(values, hot[name])
             if name in base:
                 backend.step(hot[name], base[name], None, 1 - beta, 0, 1)
@@ -117,8 +117,3 @@ class TemperedWalk:
             for ours, theirs in zip(rungs[cold], rungs[cold + 1], strict=True):
                 ours[..., lanes], theirs[..., lanes] = theirs[..., lanes], ours[..., lanes]
         self.rungs, self.swaps = rungs, self.swaps.after(chances[:, : self._count].mean(axis=1).tolist())
-
-
-def _tempered_arrays(layer: Layer) -> dict[str, Array]:
-    """The parameters that the energy is linear in."""
-    return {name: values for name, values in layer.arrays().items() if name.endswith(("weights", "bias", "laterals"))}

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..errors import LabError
 from ..io.data import Dataset, as_grids
-from ..io.matrices import by_our_names, lateral_matrix, numbers, suffixes, weights_and_biases
+from ..io.matrices import by_our_names, lateral_matrix, numbers, suffixes, variances, weights_and_biases
 from ..jobs import complete
 from ..kernels import host_backend
 from ..measures.images import spread_over
@@ -20,6 +20,7 @@ from ..model.layer_spec import LayerSpec, layer_specs, padding
 from ..sampling.fantasies import fantasies
 from ..sampling.inference import Inference, infer_hidden
 from .curves import CurveMark, Curves
+from .presets import gaussian_rate
 from .settings import DECLARED, Settings
 from .state import RunState
 
@@ -48,6 +49,8 @@ def checked_layers(mapping: Mapping[str, Any]) -> list[Matrices]:
             raise LabError("it has both I and L: laterals may join the pixels or the hidden units, not both.")
         if f"pool{suffix}" in arrays:
             layer["pool"] = numbers(arrays, f"pool{suffix}").max(initial=1)
+        if not suffix and (variance := variances(arrays, len(layer["W"]))) is not None:
+            layer["variance"] = variance
         layers.append(layer)
     return layers
 
@@ -56,7 +59,7 @@ def imported_state(
     matrices: Sequence[Matrices], shape: tuple[int, ...], data: Dataset | None, given: Mapping[str, Any]
 ) -> RunState:
     """A finished run on images of `shape`, before padding. The settings in `given` take the place of those found."""
-    settings = _first_settings(matrices[0], shape, given)
+    settings = _first_settings(matrices[0], shape, {**given, **_of_pixels(matrices[0], given)})
     for layer in matrices[1:]:
         settings = _with_layer_above(settings, layer, shape)
     specs, layers = layer_specs(settings, shape), []
@@ -69,6 +72,18 @@ def imported_state(
     # A run at update 0 counts as untrained everywhere, and a new radius would replace its weights.
     curves = Curves.for_run(settings.updates).with_mark(CurveMark(1, "matrices", "given weights"))
     return RunState(settings, data, tuple(layers), 1, (0, 1), curves)
+
+
+def _of_pixels(layer: Matrices, given: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings that `sigma`, or its absence, decides."""
+    if "sigma" in given or given.get("visible") == ("binary" if "variance" in layer else "gaussian"):
+        raise LabError(
+            "the pixels are Gaussian if the matrices hold sigma, and else binary: no setting can change that."
+        )
+    if "variance" not in layer:
+        return {}
+    rate = gaussian_rate(Settings().changed({"model": "rbm", "hidden": min(layer["hidden_bias"].size, 65536)}))
+    return {"visible": "gaussian", "learning_rate": given.get("learning_rate", float(f"{rate:.3g}"))}
 
 
 def _first_settings(layer: Matrices, shape: tuple[int, ...], given: Mapping[str, Any]) -> Settings:
@@ -156,13 +171,22 @@ def _fits(spec: LayerSpec, layer: Matrices) -> bool:
         return False
     if not windows.shared:
         return True
-    biases = layer["visible_bias"].reshape(windows.source), layer["hidden_bias"].reshape(windows.target)
+    biases = [layer["visible_bias"].reshape(windows.source), layer["hidden_bias"].reshape(windows.target)]
+    if "variance" in layer:
+        biases.append(layer["variance"].reshape(windows.source))
     copies = np.ma.array(windows.from_matrix(layer["W"]), mask=~windows.mask()), *map(np.ma.array, biases)
     return all((each.max(axis=(1, 2)) - each.min(axis=(1, 2))).max() < 1e-4 for each in copies)
 
 
 def _filled(spec: LayerSpec, matrices: Matrices) -> Layer:
-    layer = replace(spec.blank(), weights=spec.windows.from_matrix(matrices["W"]))
+    layer = spec.blank()
+    if (variance := matrices.get("variance")) is not None:
+        layer.visible.variance[...] = variance.reshape(layer.visible.grid)
+        matrices = matrices | {
+            "W": matrices["W"] / variance[:, None],
+            "visible_bias": matrices["visible_bias"] / variance,
+        }
+    layer = replace(layer, weights=spec.windows.from_matrix(matrices["W"]))
     for side, bias, laterals in ((layer.visible, "visible_bias", "I"), (layer.hidden, "hidden_bias", "L")):
         side.bias[...] = matrices[bias].reshape(side.grid)
         if side.neighbours and laterals in matrices:

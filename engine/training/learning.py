@@ -25,17 +25,12 @@ MEAN_RATE = 0.01
 _LEAST_VARIANCE = (0.5 / 255) ** 2
 
 
-def moved_parameters(layer: Layer) -> dict[str, Array]:
-    """The weights and biases, by name: all that moves by plain steps."""
-    return {name: values for name, values in layer.arrays().items() if name != "visible_variance"}
-
-
 class LearningRule:
     """The rule for one layer: `measure` finds the changes, and `apply` makes them."""
 
     def __init__(self, backend: Backend, layer: Layer, count: int) -> None:
         self._backend, self._layer, self._count = backend, layer, count
-        self._parameters = moved_parameters(layer)
+        self._parameters = layer.linear_arrays()
         self.changes = {name: backend.zeros(array.shape) for name, array in layer.arrays().items()}
         self.velocities: dict[str, Array] = {}
         # Data and fantasies side by side, centred, and the hidden fantasies negated: one product gives Δ⟨·⟩.

@@ -51,7 +51,11 @@ class DenseView:
 
     def __init__(self, backend: Backend, layer: Layer) -> None:
         self._backend, self._is_shared = backend, layer.windows.shared
-        self._names = {_MATRIX_NAMES.get(name, name): name for name in layer.arrays()}
+        self.parameters = layer.arrays()
+        self._names = {_MATRIX_NAMES.get(name, name): name for name in layer.linear_arrays()}
+        # A Gaussian layer holds W / σ² and visible_bias / σ².
+        variance = backend.download(layer.visible.variance).ravel() if layer.visible.is_gaussian else None
+        self._factors = {} if variance is None else {"W": variance[:, None], "visible_bias": variance}
         self._windows: dict[str, Windows | None] = {
             "weights": layer.windows,
             "hidden_laterals": layer.hidden.neighbours,
@@ -62,7 +66,9 @@ class DenseView:
         found = {}
         for public, name in self._names.items():
             values, windows = self._backend.download(arrays[name]), self._windows.get(name)
-            found[public] = windows.to_matrix(values) if windows else values.ravel()
+            found[public] = (windows.to_matrix(values) if windows else values.ravel()) * self._factors.get(public, 1)
+        if self._factors and arrays is self.parameters:
+            found["sigma"] = np.sqrt(self._factors["visible_bias"])
         return found
 
     def write(self, given: object, changes: Mapping[str, Array]) -> None:
@@ -73,11 +79,12 @@ class DenseView:
             if public not in self._names:
                 raise LabError(f"The rule changes {public!r}, but this layer has only {', '.join(self._names)}.")
             out, windows = changes[self._names[public]], self._windows.get(self._names[public])
+            factor = self._factors.get(public, 1)
             if windows:
-                matrix = _checked(public, values, (windows.source.size, windows.target.size))
+                matrix = _checked(public, values, (windows.source.size, windows.target.size)) / factor
                 change = windows.from_matrix((matrix + matrix.T) / 2 if windows.lateral else matrix)
             else:
-                change = _checked(public, values, (int(np.prod(out.shape)),)).reshape(out.shape)
+                change = (_checked(public, values, (int(np.prod(out.shape)),)) / factor).reshape(out.shape)
             if self._is_shared:
                 change = _tied(change, windows.mask() if windows else np.ones(out.shape, bool))
             self._backend.copy(self._backend.upload(change), out)

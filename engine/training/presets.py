@@ -87,14 +87,14 @@ def _usual_for(preset: str, settings: Settings) -> dict[str, Any]:
         usual = Settings().changed(_SHARED_FILTERS if is_shared else {})
     values = {name: getattr(usual, name) for name in _SHARED_FILTERS}
     if settings.visible == "gaussian":
-        rate = _gaussian_rate(settings)
+        rate = gaussian_rate(settings)
         if usual is own and own.visible == "gaussian" and (own.algorithm == "score") == (settings.algorithm == "score"):
-            rate = own.learning_rate * min(1, rate / _gaussian_rate(own))
+            rate = own.learning_rate * min(1, rate / gaussian_rate(own))
         values["learning_rate"] = float(f"{rate:.3g}")
     return values
 
 
-def _gaussian_rate(settings: Settings) -> float:
+def gaussian_rate(settings: Settings) -> float:
     """A learning rate at which Gaussian pixels do not diverge.
 
     Nothing squashes a pixel's mean. So if the z hidden units that reach it all vary together, as they do on unwhitened

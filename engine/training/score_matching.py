@@ -19,7 +19,7 @@ from ..sampling.randomness import Purpose, key
 from ..sampling.walks import WalkMaker
 from ..turns import cancellable
 from .batches import Batches
-from .learning import MEAN_RATE, moved_parameters
+from .learning import MEAN_RATE
 from .own_rule import OwnRule
 from .settings import Settings
 from .trainer import Phase, Stage
@@ -34,7 +34,7 @@ class ScoreRule:
 
     def __init__(self, backend: Backend, layer: Layer, count: int) -> None:
         self._backend, self._layer, self._count = backend, layer, count
-        self._parameters = moved_parameters(layer)
+        self._parameters = layer.linear_arrays()
         self.changes = {name: backend.zeros(array.shape) for name, array in self._parameters.items()}
         self._moments = {
             f"{moment}/{name}": backend.zeros(array.shape) for name, array in self.changes.items() for moment in MOMENTS

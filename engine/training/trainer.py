@@ -93,7 +93,7 @@ class Trainer:
         backend, layer, view = self.backend, self.layer, DenseView(self.backend, self.layer)
         batches = self.data, self.data_hidden.probability, self.fantasy.state, self.fantasy_hidden.probability
         v, h, fantasy_v, fantasy_h = (backend.unpack(batch, self.count).reshape(self.count, -1) for batch in batches)
-        given = Update(update, rate, v, h, fantasy_v, fantasy_h, view.matrices, layer.arrays(), self.rule.changes)
+        given = Update(update, rate, v, h, fantasy_v, fantasy_h, view.matrices, view.parameters, self.rule.changes)
         running_mean = backend.download(layer.hidden.mean)
         self._measure(settings)
         try:

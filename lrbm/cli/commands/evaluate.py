@@ -55,6 +55,10 @@ def _lines(facts: dict[str, Any], part: str) -> Iterator[str]:
         f"Log-likelihood  {facts['log_likelihood']:.2f}{error} nats "
         f"({facts['kind']}; {images}, {facts['binarisation']} pixels)"
     )
+    if facts["preprocessing"]:
+        yield f"Density         of {facts['preprocessing']}"
+        if facts["binarisation"] == "whitened":
+            yield f"                {facts['pixel_log_likelihood']:.2f} nats as a density of pixels from 0 to 1"
     method = "exact" if facts["method"] == "exact" else f"AIS; reverse AIS gives {facts['reverse_log_z']:.2f}"
     yield f"log Z           {facts['log_z']:.2f} ({method})"
     yield f"Parameters      {facts['parameters']:,}"
