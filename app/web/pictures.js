@@ -100,14 +100,25 @@ export function pictures({label, columns = null, gap: leastGap = 3, onpick = nul
   return Object.assign(box, {draw, select, columns, tiles: []})
 }
 
-/** Outline [top, bottom, left, right] of a tile whose image is height × width. */
+/** Where a copy of first…stop starts, for each time that it lies on 0…length: twice if it wraps around a torus. */
+const starts = (first, stop, length) => [first, ...first < 0 ? [first + length] : stop > length ? [first - length] : []]
+
+/** Outline [top, bottom, left, right] of a tile whose image is height × width. Past a border it goes on at the opposite one. */
 export function outline(element, tile, box, [height, width]) {
+  for (const copy of element.copies ?? []) copy.remove()
   if (!tile || !box) return element.remove()
-  const [top, bottom, left, right] = box
-  if (element.parentNode !== tile) tile.append(element)
-  Object.assign(element.style, {
-    top: `${100 * top / height}%`, height: `${100 * (bottom - top) / height}%`,
-    left: `${100 * left / width}%`, width: `${100 * (right - left) / width}%`,
+  const [top, bottom, left, right] = box, [tall, wide] = [bottom - top, right - left]
+  const corners = starts(top, bottom, height).flatMap((y) => starts(left, right, width).map((x) => [y, x]))
+  element.copies = corners.slice(1).map(() => element.cloneNode())
+  corners.forEach(([y, x], index) => {
+    const piece = index ? element.copies[index - 1] : element
+    const beyond = [-y / tall, (x + wide - width) / wide, (y + tall - height) / tall, -x / wide]
+    if (piece.parentNode !== tile) tile.append(piece)
+    Object.assign(piece.style, {
+      top: `${100 * y / height}%`, height: `${100 * tall / height}%`,
+      left: `${100 * x / width}%`, width: `${100 * wide / width}%`,
+      clipPath: element.copies.length ? `inset(${beyond.map((share) => `${100 * Math.max(share, 0)}%`).join(" ")})` : "",
+    })
   })
 }
 

@@ -13,12 +13,19 @@ from ..model.layer import Layer, Side
 
 
 class Box(NamedTuple):
-    """A rectangle of pixels or units. `bottom` and `right` are one past its last."""
+    """A rectangle of pixels or units. `bottom` and `right` are one past its last.
+
+    On a torus it may reach past a border, and then goes on at the opposite one.
+    """
 
     top: int
     bottom: int
     left: int
     right: int
+
+    def places(self, height: int, width: int) -> tuple[np.ndarray, ...]:
+        """The index of this box in a picture of that size, which holds it in one piece."""
+        return np.ix_(np.arange(self.top, self.bottom) % height, np.arange(self.left, self.right) % width)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,9 +38,26 @@ class ReceptiveFields:
     lateral_side: Literal["hidden", "visible"]
 
 
+def _covered(first: int, stop: int, spans: Sequence[Sequence[int]], length: int) -> tuple[int, int]:
+    """What the units `first`…`stop` along an axis cover together, where each covers its span of `length` places."""
+    (first_lap, first), (last_lap, last) = divmod(first, len(spans)), divmod(stop - 1, len(spans))
+    low, high = spans[first][0] + first_lap * length, spans[last][1] + last_lap * length
+    return (low, high) if high - low <= length else (0, length)
+
+
 def _seen_by(windows: Windows, box: Box) -> Box:
-    rows, columns = windows.rows.tolist(), windows.columns.tolist()
-    return Box(rows[box.top][0], rows[box.bottom - 1][1], columns[box.left][0], columns[box.right - 1][1])
+    return Box(
+        *_covered(box.top, box.bottom, windows.rows.tolist(), windows.source.height),
+        *_covered(box.left, box.right, windows.columns.tolist(), windows.source.width),
+    )
+
+
+def _unpooled(side: Side, box: Box) -> Box:
+    def units(first: int, stop: int, length: int) -> tuple[int, int]:
+        blocks = [(start, min(start + side.pool, length)) for start in range(0, length, side.pool)]
+        return _covered(first, stop, blocks, length)
+
+    return Box(*units(box.top, box.bottom, side.grid.height), *units(box.left, box.right, side.grid.width))
 
 
 def _own_box(side: Side, unit: int) -> Box:
@@ -45,9 +69,7 @@ def impact_area(layers: Sequence[Layer], unit: int) -> Box:
     """The pixels that reach a unit of the top layer."""
     box = _seen_by(layers[-1].windows, _own_box(layers[-1].hidden, unit))
     for layer in reversed(layers[:-1]):
-        pool, (_, height, width) = layer.hidden.pool, layer.hidden.grid
-        unpooled = Box(box.top * pool, min(box.bottom * pool, height), box.left * pool, min(box.right * pool, width))
-        box = _seen_by(layer.windows, unpooled)
+        box = _seen_by(layer.windows, _unpooled(layer.hidden, box))
     return box
 
 
@@ -101,8 +123,8 @@ def receptive_fields(layers: Sequence[Layer], units: Sequence[int], data: Datase
     connections: Literal["dense", "local", "shared"]
     if windows.shared:
         middles = middle_units(layer)[np.unravel_index(units, layer.hidden.grid)[0]].tolist()
-        top, bottom, left, right = impact_area(layers, middles[0])
-        filters, connections = filter_pictures(layers, middles, data)[:, top:bottom, left:right], "shared"
+        down, across = impact_area(layers, middles[0]).places(*layers[0].visible.grid[1:])
+        filters, connections = filter_pictures(layers, middles, data)[:, down, across], "shared"
     else:
         filters = filter_pictures(layers, units, data)
         connections = "local" if windows.count < windows.source.size * windows.target.size else "dense"
@@ -120,7 +142,8 @@ def window_filters(layer: Layer, units: Sequence[int], data: Dataset | None = No
     """A first layer's filters, each cut to the square of its window: (units, 2r − 1, 2r − 1[, 3])."""
     reach, stride = layer.windows.radius - 1, layer.windows.stride
     filters = filter_pictures([layer], units, data)
-    padded = np.pad(filters, [(0, 0), (reach, reach), (reach, reach), (0, 0)][: filters.ndim])
+    margins = [(0, 0), (reach, reach), (reach, reach), (0, 0)][: filters.ndim]
+    padded = np.pad(filters, margins, "wrap") if layer.windows.periodic else np.pad(filters, margins)
     _, rows, columns = np.unravel_index(units, layer.hidden.grid)
     corners, side = zip(padded, rows * stride, columns * stride, strict=True), 2 * reach + 1
     return np.array([picture[y : y + side, x : x + side] for picture, y, x in corners])

@@ -9,6 +9,7 @@ from ..model.layer import Layer
 from ..training.run import TrainingRun
 from ..training.state import RunState
 from ..training.trainer import Phase, Stage
+from .receptive_fields import impact_area
 
 _ITERATIONS_KEPT = 6
 
@@ -59,10 +60,10 @@ class UpdateTrace:
         """`after` is the run's state once this update is finished."""
         backend, settings, layer = host_backend(), after.settings, after.layers[-1]
         windows, is_centred = layer.windows, settings.centring and settings.uses("centring")
-        rows, columns = np.nonzero(windows.picture(windows.mask(), unit)[0])
+        window = impact_area([layer], unit).places(*windows.source[1:])
 
         def in_window(weights: np.ndarray) -> np.ndarray:
-            return windows.picture(weights, unit)[0, rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
+            return windows.picture(weights, unit)[0][window]
 
         def mean_product(visible: Stage, hidden: Stage) -> np.ndarray:
             v, h, products = self.batches[visible], self.batches[hidden], backend.zeros(windows.shape)

@@ -3,6 +3,7 @@
 Whatever is cut or added is balanced in the biases, so that each unit's mean input stays as it was.
 """
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -30,15 +31,16 @@ CroppedWeights = dict[str, Stencils]
 
 def refit(weights: np.ndarray, old: Windows, new: Windows) -> np.ndarray:
     """The connections that `old` and `new` have in common, as stencils of `new`."""
-    for axis, before, after in ((1, old.rows, new.rows), (2, old.columns, new.columns)):
+    for axis in (1, 2):
         shape = list(weights.shape)
         shape[axis + 3] = new.shape[axis + 3]
         result = np.zeros(shape, np.float32)
         source, target = (np.moveaxis(array, (axis, axis + 3), (0, 1)) for array in (weights, result))
-        firsts, stops = np.maximum(before[:, 0], after[:, 0]), np.minimum(before[:, 1], after[:, 1])
-        for place, (first, stop, was, now) in enumerate(zip(firsts, stops, before[:, 2], after[:, 2], strict=True)):
+        for place, pieces in enumerate(zip(old.pieces(axis), new.pieces(axis), strict=True)):
             give_way()
-            target[place, first - now : stop - now] = source[place, first - was : stop - was]
+            for (old_first, old_stop, was), (new_first, new_stop, now) in itertools.product(*pieces):
+                if (first := max(old_first, new_first)) < (stop := min(old_stop, new_stop)):
+                    target[place, first - now : stop - now] = source[place, first - was : stop - was]
         weights = result
     return weights
 
@@ -113,9 +115,9 @@ def cropped(layer: Layer, spec: LayerSpec, cut: CroppedWeights) -> tuple[Layer, 
     return replace(layer, visible=visible, hidden=hidden), cut
 
 
-def inhibited(side: Side, strength: float) -> Side:
+def inhibited(side: Side, strength: float, periodic: bool = False) -> Side:
     """The side with −strength added to each unit's 8 nearest laterals: enough makes mean field oscillate."""
-    neighbours = side.neighbours or Windows.within(side.grid, 2)
+    neighbours = side.neighbours or Windows.within(side.grid, 2, periodic)
     if not strength or not neighbours:
         return side
     nearest = np.float32(strength) * neighbours.mask(2)[:1]
@@ -128,7 +130,7 @@ def inhibited_layers(layers: Sequence[Layer], settings: Settings) -> tuple[Layer
     first, *above = layers
     if settings.inhibition and settings.uses("inhibition"):
         if settings.model == "srbm":
-            first = replace(first, visible=inhibited(first.visible, settings.inhibition))
+            first = replace(first, visible=inhibited(first.visible, settings.inhibition, settings.periodic))
         else:
-            first = replace(first, hidden=inhibited(first.hidden, settings.inhibition))
+            first = replace(first, hidden=inhibited(first.hidden, settings.inhibition, settings.periodic))
     return first, *above

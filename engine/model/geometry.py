@@ -2,8 +2,12 @@
 
 Dense, local, convolutional and lateral connections are all `Windows`: every target unit sees a
 rectangle of the source grid, and stores its weights in a *stencil* that covers that rectangle.
+
+Periodic windows lie on a torus. Their coordinates run on past the border, so that each is still one rectangle:
+on a source 16 wide, columns −2…2 are 14, 15, 0, 1, 2. A window wider than the torus sees each unit once.
 """
 
+import itertools
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -50,6 +54,7 @@ class Windows:
     radius: int
     lateral: bool = False  # a unit sees only its own map, and not itself
     shared: bool = False  # all units of a map hold copies of one filter
+    periodic: bool = False  # distances are taken around the source's borders too
 
     def __hash__(self) -> int:
         return self._hash
@@ -57,24 +62,24 @@ class Windows:
     @cached_property
     def _hash(self) -> int:
         """Kept, since every product looks up its kernel by its windows."""
-        return hash((self.source, self.target, self.stride, self.radius, self.lateral, self.shared))
+        return hash((self.source, self.target, self.stride, self.radius, self.lateral, self.shared, self.periodic))
 
     @classmethod
     def dense(cls, source: Grid, units: int) -> "Windows":
         return cls(source, Grid(units, 1, 1), 1, max(source.height, source.width))
 
     @classmethod
-    def within(cls, grid: Grid, radius: int) -> "Windows | None":
+    def within(cls, grid: Grid, radius: int, periodic: bool = False) -> "Windows | None":
         """The laterals of `grid`, or None where `radius` reaches no neighbour."""
         reach = min(radius, max(grid.height, grid.width))
-        return cls(grid, grid, 1, reach, lateral=True) if reach > 1 else None
+        return cls(grid, grid, 1, reach, lateral=True, periodic=periodic) if reach > 1 else None
 
     @cached_property
     def is_matrix(self) -> bool:
         """Whether each stencil is the whole source, which makes the weights a (target, source) matrix."""
         if self.lateral or self.shared:
             return False
-        return self.count >= MATRIX_COVERAGE * self.source.size * self.target.size
+        return self.count >= (1 if self.periodic else MATRIX_COVERAGE) * self.source.size * self.target.size
 
     @cached_property
     def count(self) -> int:
@@ -101,9 +106,7 @@ class Windows:
     def mask(self, radius: int | None = None) -> np.ndarray:
         """Which stencil slots are connections; with `radius`, only those that it reaches too."""
         reach = self.radius if radius is None else min(radius, self.radius)
-        (y, dy), (x, dx) = self._slots(1), self._slots(2)
-        down = (dy < reach) & (y >= 0) & (y < self.source.height)
-        inside = down & ((dx < reach) & (x >= 0) & (x < self.source.width))
+        inside = self._reached(1, reach) & self._reached(2, reach)
         if self.lateral:
             rows, columns = np.ogrid[: self.target.height, : self.target.width]
             inside[0, rows, columns, 0, rows - self.rows[rows, 2], columns - self.columns[columns, 2]] = False
@@ -111,7 +114,7 @@ class Windows:
 
     def pairs(self, block: Any = ...) -> tuple[np.ndarray, np.ndarray]:
         """The source and target unit of each connection, in the order of `connections`; or of a block of stencils."""
-        (y, _), (x, _) = self._slots(1), self._slots(2)
+        y, x = (self._along(axis, self._slots(axis) % self.source[axis]) for axis in (1, 2))
         maps = np.arange(self.source.maps).reshape((-1, 1, 1, 1, 1, 1) if self.lateral else (-1, 1, 1))
         targets = np.arange(self.target.size).reshape(*self.target, 1, 1, 1)
         mask = self.mask()[block]
@@ -147,18 +150,41 @@ class Windows:
     def picture(self, weights: np.ndarray, unit: int) -> np.ndarray:
         """One target unit's weights, laid out on the source grid."""
         map_, row, column = np.unravel_index(unit, self.target)
-        (top, bottom, y), (left, right, x) = self.rows[row], self.columns[column]
         picture = np.zeros(self.source, np.float32)
         maps = slice(map_, map_ + 1) if self.lateral else slice(None)
         stencil = weights[map_, row, column]
-        picture[maps, top:bottom, left:right] = stencil[:, top - y : bottom - y, left - x : right - x]
+        for (top, bottom, y), (left, right, x) in itertools.product(self.pieces(1)[row], self.pieces(2)[column]):
+            picture[maps, top:bottom, left:right] = stencil[:, top - y : bottom - y, left - x : right - x]
         return picture
+
+    def pieces(self, axis: int) -> list[list[tuple[int, int, int]]]:
+        """`rows` (axis 1) or `columns` (axis 2) in the source's own coordinates: a window that wraps has two pieces."""
+        return self._pieces[axis - 1]
+
+    @cached_property
+    def _pieces(self) -> list[list[list[tuple[int, int, int]]]]:
+        def cut(first: int, stop: int, origin: int, length: int) -> list[tuple[int, int, int]]:
+            shifts = range(first // length * length, stop, length)
+            return [(max(first - shift, 0), min(stop - shift, length), origin - shift) for shift in shifts]
+
+        tables = (self.rows, self.source.height), (self.columns, self.source.width)
+        return [
+            [cut(first, stop, origin, length) for first, stop, origin in table.tolist()] for table, length in tables
+        ]
 
     def _centres(self, axis: int) -> np.ndarray:
         return self.stride * np.arange(self.target[axis])
 
+    def _wraps(self, axis: int) -> bool:
+        """Whether stencils cross the border. One that holds a whole ring need not, unless its filter is shared."""
+        return self.periodic and (self.shared or 2 * self.radius - 1 < self.source[axis])
+
     def _spans(self, axis: int) -> np.ndarray:
-        return (self._centres(axis)[:, None] + [1 - self.radius, self.radius]).clip(0, self.source[axis])
+        centres, length = self._centres(axis)[:, None], self.source[axis]
+        if self._wraps(axis):
+            return centres + np.clip([1 - self.radius, self.radius], -((length - 1) // 2), length // 2 + 1)
+        reach = length if self.periodic else self.radius
+        return np.add(centres, [1 - reach, reach]).clip(0, length)
 
     def _group(self, axis: int) -> int:
         return LATERAL_GROUP if self.lateral and axis == 2 else 1
@@ -167,19 +193,32 @@ class Windows:
         if self.is_matrix:
             return self.source[axis]
         side = 2 * self.radius - 2 + self._group(axis)
-        return side if self.shared else min(side, self.source[axis])
+        if self.shared:
+            return min(side, self.source[axis]) if self.periodic else side
+        return side if self._wraps(axis) else min(side, self.source[axis])
 
     def _table(self, axis: int) -> np.ndarray:
-        centres = self._centres(axis)
-        origins = centres - centres % self._group(axis) + 1 - self.radius
-        if not self.shared:
+        centres, spans = self._centres(axis), self._spans(axis)
+        origins = (spans[:, 0] if self._wraps(axis) else centres + 1 - self.radius) - centres % self._group(axis)
+        if not (self.shared or self._wraps(axis)):
             origins = origins.clip(0, self.source[axis] - self._side(axis))
-        return np.column_stack([self._spans(axis), origins]).astype(np.int64)
+        return np.column_stack([spans, origins]).astype(np.int64)
 
-    def _slots(self, axis: int) -> tuple[np.ndarray, np.ndarray]:
-        """Each slot's source coordinate, and its distance from the unit, shaped to broadcast."""
-        table = self.rows if axis == 1 else self.columns
-        coordinates = table[:, 2:] + np.arange(self._side(axis))
+    def _slots(self, axis: int) -> np.ndarray:
+        """The source coordinate of each slot, for each target row or column."""
+        return (self.rows if axis == 1 else self.columns)[:, 2:] + np.arange(self._side(axis))
+
+    def _reached(self, axis: int, reach: int) -> np.ndarray:
+        """Whether each slot lies in its window, and nearer to the unit than `reach`, along one axis."""
+        slots, table = self._slots(axis), self.rows if axis == 1 else self.columns
+        distances = abs(slots - self._centres(axis)[:, None])
+        if self.periodic:
+            distances = np.minimum(distances, self.source[axis] - distances)
+        return self._along(axis, (table[:, :1] <= slots) & (slots < table[:, 1:2]) & (distances < reach))
+
+    @staticmethod
+    def _along(axis: int, values: np.ndarray) -> np.ndarray:
+        """A value for each target row or column and each of its slots, shaped to broadcast against the weights."""
         shape = [1] * 6
-        shape[axis], shape[axis + 3] = coordinates.shape
-        return coordinates.reshape(shape), abs(coordinates - self._centres(axis)[:, None]).reshape(shape)
+        shape[axis], shape[axis + 3] = values.shape
+        return values.reshape(shape)

@@ -130,11 +130,12 @@ def _layer_spec(settings: Settings, source: Grid, size: int, radius: int | None,
     if radius is None:
         return LayerSpec(Windows.dense(source, size), visible_kind=pixels)
     target, shared = source.shrunk(size, settings.stride), settings.model == "crbm"
-    windows = Windows(source, target, settings.stride, min(radius, max(source[1:])), shared=shared)
+    reach, periodic = min(radius, max(source[1:])), settings.periodic
+    windows = Windows(source, target, settings.stride, reach, shared=shared, periodic=periodic)
     return LayerSpec(
         windows,
-        Windows.within(source, settings.lateral_radius) if first and settings.model == "srbm" else None,
-        Windows.within(target, settings.lateral_radius) if first and settings.model == "lsrbm" else None,
+        Windows.within(source, settings.lateral_radius, periodic) if first and settings.model == "srbm" else None,
+        Windows.within(target, settings.lateral_radius, periodic) if first and settings.model == "lsrbm" else None,
         PooledUnits(settings.pool) if shared and settings.pool > 1 else BINARY,
         pixels,
     )

@@ -1,5 +1,6 @@
 """What hidden units look at: their windows, their filters at each depth, and their lateral interactions."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -113,9 +114,9 @@ def _interactions(values: Values, seed: int, outputs: Outputs) -> Job[None]:
     pixels, boxes, outside = np.concatenate([projection.filters(layers, units), lateral]), [], np.abs(lateral)
     for at, unit in enumerate(units):
         _, row, column = np.unravel_index(unit, grid)
-        (top, bottom, _), (left, right, _) = windows.rows[row], windows.columns[column]
-        boxes += [(image, top, left, bottom - top, right - left) for image in (at, at + len(units))]
-        outside[at, top:bottom, left:right] = 0
+        for (top, bottom, _), (left, right, _) in itertools.product(windows.pieces(1)[row], windows.pieces(2)[column]):
+            boxes += [(image, top, left, bottom - top, right - left) for image in (at, at + len(units))]
+            outside[at, top:bottom, left:right] = 0
     title, note = "Top: filters. Below: their lateral interactions", f"The frame is the unit's window. {_SIGNS}"
     outputs.show(
         "interactions", figures.images(title, note, pixels, len(units), limit=figures.peaks(pixels), boxes=boxes)

@@ -24,6 +24,7 @@ KINDS = {
     "srbm": {"model": "srbm", "lateral_radius": 2, "binarize": "threshold"},
     "crbm": {"model": "crbm", "sparsity_strength": 1},
     "lsrbm by tempering": {"algorithm": "tempering", "rungs": 3, "gibbs_steps": 3},
+    "stack on a torus": {"periodic": True, "lateral_radius": 2, "above": "4r2", "updates": 6},
     "stack": {"above": "4r2,8", "updates": 4, "momentum": 0.5},
 }
 

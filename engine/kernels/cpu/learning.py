@@ -4,7 +4,7 @@ import numpy as np
 
 from ..backend import LANES, Array
 from .compiling import inlined, kernel
-from .products import span
+from .products import laps, piece, span
 from .vectors import (
     Compiled,
     add_products,
@@ -13,6 +13,7 @@ from .vectors import (
     less,
     load,
     load_first,
+    load_ring,
     load_tile,
     read,
     store,
@@ -85,16 +86,16 @@ def _correlate(
     """Sum source·target over the lanes, for one row of a window and a tile of units that lie `apart`.
 
     `line` counts the source's rows through all maps. A run of `pixels` shares each load of the tile;
-    the last run in a row overlaps the one before.
+    the last run in a row overlaps the one before, and any run may cross the border of a torus.
     """
     lanes, unit_stride = source.shape[3], apart * out.shape[3] * out.shape[4] * out.shape[5]
-    run, step = extent(pixels)
+    (run, step), width = extent(pixels), source.shape[2]
     for start in range(across[0], across[1], run):
         x = min(start, across[1] - run)
-        pixel, sums = (line * source.shape[2] + x) * lanes, zero_products(tiling, pixels)
+        sums = zero_products(tiling, pixels)
         for lane in range(0, lanes, step):
             tile = load_tile(target, unit * lanes + lane, apart * lanes, tiling)
-            sums = add_products(sums, tile, load_tile(source, pixel + lane, lanes, pixels))
+            sums = add_products(sums, tile, load_ring(source, line * width * lanes + lane, lanes, x, width, pixels))
         store_totals(out, slot + x - across[2], unit_stride, sums, pixels, scale)
 
 
@@ -117,10 +118,10 @@ def gradient(
         row, map_ = divmod(band * extent(tiling)[0], maps)
         for below in range(source_maps):
             for y in range(rows[row, 0], rows[row, 1]):
+                line = below * source.shape[1] + y % source.shape[1]
                 for column in range(width):
-                    unit, line = (map_ * height + row) * width + column, below * source.shape[1] + y
+                    unit, across = (map_ * height + row) * width + column, span(columns, column, 1)
                     slot = ((unit * source_maps + below) * stencil_height + y - rows[row, 2]) * stencil_width
-                    across = span(columns, column, 1)
                     _correlate(tiling, pixels, source, line, across, target, unit, height * width, scale, out, slot)
 
 
@@ -142,22 +143,30 @@ def lateral_gradient(
     tile_units, area = extent(tiling)[0], stencil_height * stencil_width
     for map_ in range(first, stop):
         for row in range(height):
-            line = (map_ * height + row) * width
-            for y in range(row, rows[row, 1]):
-                for column in range(0, width, tile_units):
-                    unit, across = line + column, span(columns, column, tile_units)
-                    slot = unit * area + (y - rows[row, 2]) * stencil_width
-                    _correlate(tiling, pixels, source, map_ * height + y, across, target, unit, 1, scale, out, slot)
-            for column in range(width):
-                left, right, origin = span(columns, column, 1)
-                stencil = (line + column) * area - rows[row, 2] * stencil_width - origin
-                for y in range(rows[row, 0], row):
-                    theirs = (map_ * height + y) * width * area + (row - rows[y, 2]) * stencil_width + column
-                    for x in range(left, right):
-                        write(out, stencil + y * stencil_width + x, read(out, theirs + x * area - columns[x, 2]))
-                for y in range(row, rows[row, 1]):
-                    _clear_beside(out, stencil + y * stencil_width, left, right, origin)
-                write(out, stencil + row * stencil_width + column, 0)
+            line, down = (map_ * height + row) * width, span(rows, row, 1)
+            for row_lap in laps(tiling, down, height):
+                top, bottom, origin_y = piece(tiling, down, row_lap, height)
+                for y in range(max(top, row), bottom):
+                    for column in range(0, width, tile_units):
+                        unit, across = line + column, span(columns, column, tile_units)
+                        slot = unit * area + (y - origin_y) * stencil_width
+                        _correlate(tiling, pixels, source, map_ * height + y, across, target, unit, 1, scale, out, slot)
+                for column in range(width):
+                    across = span(columns, column, 1)
+                    stencil = (line + column) * area - origin_y * stencil_width - across[2]
+                    for y in range(top, min(bottom, row)):
+                        # Seen from there, this unit lies as many laps away in the other direction.
+                        theirs = (map_ * height + y) * width * area
+                        theirs += (row - row_lap * height - rows[y, 2]) * stencil_width + column
+                        for lap in laps(tiling, across, width):
+                            left, right, _ = piece(tiling, across, lap, width)
+                            for x in range(left, right):
+                                mirrored = read(out, theirs - lap * width + x * area - columns[x, 2])
+                                write(out, stencil + y * stencil_width + lap * width + x, mirrored)
+                    for y in range(max(top, row), bottom):
+                        _clear_beside(out, stencil + y * stencil_width, *across)
+                    if not row_lap:
+                        write(out, stencil + row * stencil_width + column, 0)
 
 
 @inlined
@@ -186,52 +195,76 @@ def clear_outside(first: int, stop: int, rows: Array, columns: Array, stencils: 
 
 @kernel
 def recentre_target(
-    first: int, stop: int, lateral: bool, rows: Array, columns: Array, gradient: Array, offset: Array, change: Array
+    first: int,
+    stop: int,
+    lateral: bool,
+    tiling: Compiled,
+    rows: Array,
+    columns: Array,
+    gradient: Array,
+    offset: Array,
+    change: Array,
 ) -> None:
     """change −= ΔWᵀ·offset, for target lines `first`…`stop`: the rows of all maps, counted through."""
     _, height, width, source_maps, stencil_height, stencil_width = gradient.shape
     _, source_height, source_width = offset.shape
     for line in range(first, stop):
-        top, bottom, origin_y = span(rows, line % height, 1)
+        down = span(rows, line % height, 1)
         for column in range(width):
-            left, right, origin = span(columns, column, 1)
-            unit, sums = line * width + column, zeros()
+            unit, across, sums = line * width + column, span(columns, column, 1), zeros()
             for below in range(source_maps):
                 map_ = line // height if lateral else below
-                for x in range(left, right, LANES):
-                    slot = ((unit * source_maps + below) * stencil_height - origin_y) * stencil_width + x - origin
-                    at = map_ * source_height * source_width + x
-                    for y in range(top, bottom):
-                        weights = load_first(gradient, slot + y * stencil_width, right - x)
-                        sums = sums + weights * load_first(offset, at + y * source_width, right - x)
+                for row_lap in laps(tiling, down, source_height):
+                    top, bottom, origin_y = piece(tiling, down, row_lap, source_height)
+                    stencil = ((unit * source_maps + below) * stencil_height - origin_y) * stencil_width
+                    for lap in laps(tiling, across, source_width):
+                        left, right, origin = piece(tiling, across, lap, source_width)
+                        for x in range(left, right, LANES):
+                            slot, at = stencil + x - origin, map_ * source_height * source_width + x
+                            for y in range(top, bottom):
+                                weights = load_first(gradient, slot + y * stencil_width, right - x)
+                                sums = sums + weights * load_first(offset, at + y * source_width, right - x)
             write(change, unit, read(change, unit) - total(sums))
 
 
 @kernel
 def recentre_source(
-    first: int, stop: int, rows: Array, columns: Array, gradient: Array, offset: Array, change: Array
+    first: int, stop: int, tiling: Compiled, rows: Array, columns: Array, gradient: Array, offset: Array, change: Array
 ) -> None:
     """change −= ΔW·offset, for source rows `first`…`stop`."""
+    _, source_height, source_width = change.shape
+    for row in range(gradient.shape[1]):
+        for row_lap in laps(tiling, span(rows, row, 1), source_height):
+            top, bottom, origin = piece(tiling, span(rows, row, 1), row_lap, source_height)
+            down = max(top, first), min(bottom, stop), origin
+            for column in range(gradient.shape[2]):
+                for lap in laps(tiling, span(columns, column, 1), source_width):
+                    across = piece(tiling, span(columns, column, 1), lap, source_width)
+                    _recentre_piece(gradient, offset, row, column, down, across, change)
+
+
+@inlined
+def _recentre_piece(
+    gradient: Array, offset: Array, row: int, column: int, down: Compiled, across: Compiled, change: Array
+) -> None:
+    """What all maps at one position take from one piece of their window."""
     maps, height, width, source_maps, stencil_height, stencil_width = gradient.shape
     _, source_height, source_width = change.shape
-    stencil_size = source_maps * stencil_height * stencil_width
-    for row in range(height):
-        for column in range(width):
-            left, right, origin = span(columns, column, 1)
-            for below in range(source_maps):
-                for y in range(max(rows[row, 0], first), min(rows[row, 1], stop)):
-                    for x in range(left, right, LANES):
-                        slot = (below * stencil_height + y - rows[row, 2]) * stencil_width + x - origin
-                        sums = zeros()
-                        for map_ in range(maps):
-                            unit = (map_ * height + row) * width + column
-                            weights = load_first(gradient, unit * stencil_size + slot, right - x)
-                            sums = sums + weights * read(offset, unit)
-                        at = (below * source_height + y) * source_width + x
-                        if x + LANES <= source_width:  # masked stores are slow, and this row is ours alone
-                            store(change, at, load(change, at) - sums)
-                        else:
-                            store_first(change, at, right - x, load_first(change, at, right - x) - sums)
+    stencil_size, (left, right, origin) = source_maps * stencil_height * stencil_width, across
+    for below in range(source_maps):
+        for y in range(down[0], down[1]):
+            for x in range(left, right, LANES):
+                slot = (below * stencil_height + y - down[2]) * stencil_width + x - origin
+                sums = zeros()
+                for map_ in range(maps):
+                    unit = (map_ * height + row) * width + column
+                    weights = load_first(gradient, unit * stencil_size + slot, right - x)
+                    sums = sums + weights * read(offset, unit)
+                at = (below * source_height + y) * source_width + x
+                if x + LANES <= source_width:  # masked stores are slow, and this row is ours alone
+                    store(change, at, load(change, at) - sums)
+                else:
+                    store_first(change, at, right - x, load_first(change, at, right - x) - sums)
 
 
 @kernel

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...model.geometry import Windows
-from ..backend import NO_KEY, Array, HostBackend, Units
+from ..backend import LANES, NO_KEY, Array, HostBackend, Units
 from .plans import Tiles, kernel_plan
 
 # A pass over a batch costs about this many multiply-adds an entry.
@@ -34,15 +34,15 @@ class CompiledBackend(HostBackend):
         self,
         kernels: Any,
         tiles: Tiles,
-        tiling: Callable[[int, int], object],
+        tiling: Callable[[int, int, bool], object],
         share: Callable[..., None] = call_whole,
         on_blas: Callable[[Array, Array, Array], None] | None = None,
     ) -> None:
-        """`kernels` has each kernel as an attribute, and `tiling(rows, lanes)` is how they are told a tile's shape.
+        """`kernels` has each kernel as an attribute, and `tiling(rows, lanes, periodic)` tells them a tile's shape.
 
         `on_blas(left, right, out)` multiplies matrices. Without it, the kernels serve dense layers too.
         """
-        self._kernels, self._share, self._on_blas = kernels, share, on_blas
+        self._kernels, self._tiling, self._share, self._on_blas = kernels, tiling, share, on_blas
         self._plan = lru_cache(maxsize=512)(partial(kernel_plan, tiles, tiling))
 
     def _each_unit(self, kernel: Array, batch: Array, *arguments: object) -> None:
@@ -133,7 +133,8 @@ class CompiledBackend(HostBackend):
         source_change: Array | None,
         target_change: Array,
     ) -> None:
-        cost, tables = _PASS * gradient.size, (windows.rows, windows.columns, gradient)
+        cost, tiling = _PASS * gradient.size, self._tiling(1, LANES, windows.periodic)
+        tables = tiling, windows.rows, windows.columns, gradient
         lines = windows.target.maps * windows.target.height
         self._share(self._kernels.recentre_target, lines, cost, windows.lateral, *tables, source_offset, target_change)
         if source_change is not None:

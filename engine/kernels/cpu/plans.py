@@ -40,10 +40,11 @@ class KernelPlan(NamedTuple):
     gradient: tuple[int, object, object, np.ndarray, np.ndarray]
 
 
-def kernel_plan(tiles: Tiles, tiling: Callable[[int, int], object], windows: Windows, lanes: int) -> KernelPlan:
+def kernel_plan(tiles: Tiles, tiling: Callable[[int, int, bool], object], windows: Windows, lanes: int) -> KernelPlan:
     maps, height, width = windows.target
     if windows.lateral:
-        units = math.gcd(width, LATERAL_GROUP)
+        # The two ends of a tile must not meet around a torus, since a Gibbs sweep passes flips on only directly.
+        units = math.gcd(width, 2 if windows.periodic and width == LATERAL_GROUP else LATERAL_GROUP)
     else:
         units = next(n for n in range(_FULL_TILE, 0, -1) if maps % n == 0)
     # Neighbours in a tile all go through the union of their windows, so a small tile gives up units before lanes.
@@ -52,9 +53,13 @@ def kernel_plan(tiles: Tiles, tiling: Callable[[int, int], object], windows: Win
     narrowest = (windows.columns[:, 1] - windows.columns[:, 0]).min()
     pixels = next(n for n in (4, 2, 1) if n <= narrowest and n * _FULL_TILE * tiles.gradient_lanes <= tiles.floats)
     cost, tables = windows.count * lanes, (windows.rows, windows.columns)
+
+    def tile(rows: int, lanes: int) -> object:
+        return tiling(rows, lanes, windows.periodic)
+
     return KernelPlan(
         windows.is_matrix and (units < _FULL_TILE or windows.source.size * lanes > _CACHED_FLOATS),
         maps // units * height,
-        (cost, tiling(rows, tile_lanes), *tables),
-        (cost, tiling(units, tiles.gradient_lanes), tiling(pixels, tiles.gradient_lanes), *tables),
+        (cost, tile(rows, tile_lanes), *tables),
+        (cost, tile(units, tiles.gradient_lanes), tile(pixels, tiles.gradient_lanes), *tables),
     )

@@ -2,7 +2,7 @@
 
 Each keeps a tile of several units × 16 or more images in registers. The tile's units share a window:
 they are one position's maps or, for laterals, neighbours in a row. `rows` and `columns` are the
-tables of `Windows`.
+tables of `Windows`. A window that crosses the border of a torus is taken a piece at a time.
 """
 
 from ..backend import LANES, Array
@@ -13,6 +13,7 @@ from .vectors import (
     extent,
     fan_in,
     fan_out,
+    is_periodic,
     less,
     load,
     load_row,
@@ -31,6 +32,28 @@ _DENSE_STRIP_FLOATS = 6144
 
 
 @inlined
+def span(table: Array, first: int, count: int) -> Compiled:
+    """(first, stop, origin) of the window that `count` neighbours from `first` on cover together."""
+    return table[first, 0], table[first + count - 1, 1], table[first, 2]
+
+
+@inlined
+def laps(tiling: Compiled, window: Compiled, length: int) -> Compiled:
+    """The copies of a source of that length that a window touches: −1 lies before the source, and 1 after it."""
+    wraps = is_periodic(tiling)
+    return range(-1 if wraps and window[0] < 0 else 0, 2 if wraps and window[1] > length else 1)
+
+
+@inlined
+def piece(tiling: Compiled, window: Compiled, lap: int, length: int) -> Compiled:
+    """(first, stop, origin) of the window's part in that lap, in the source's own coordinates."""
+    if not is_periodic(tiling):
+        return window
+    shift = lap * length
+    return max(window[0] - shift, 0), min(window[1] - shift, length), window[2] - shift
+
+
+@inlined
 def _gather(
     tile: Compiled,
     tiling: Compiled,
@@ -45,18 +68,16 @@ def _gather(
 ) -> Compiled:
     """Add one source map's window to the tile. `down` and `across` are (first, stop, origin)."""
     _, height, width, lanes = source.shape
-    for y in range(down[0], down[1]):
-        slot = stencil + (y - down[2]) * weights.shape[5] + across[0] - across[2]
-        at = ((map_ * height + y) * width + across[0]) * lanes + lane
-        for x in range(across[1] - across[0]):
-            tile = fan_out(tile, weights, slot + x, unit_stride, load_row(source, at + x * lanes, tiling))
+    for row_lap in laps(tiling, down, height):
+        top, bottom, origin_y = piece(tiling, down, row_lap, height)
+        for lap in laps(tiling, across, width):
+            left, right, origin = piece(tiling, across, lap, width)
+            for y in range(top, bottom):
+                slot = stencil + (y - origin_y) * weights.shape[5] + left - origin
+                at = ((map_ * height + y) * width + left) * lanes + lane
+                for x in range(right - left):
+                    tile = fan_out(tile, weights, slot + x, unit_stride, load_row(source, at + x * lanes, tiling))
     return tile
-
-
-@inlined
-def span(table: Array, first: int, count: int) -> Compiled:
-    """(first, stop, origin) of the window that `count` neighbours from `first` on cover together."""
-    return table[first, 0], table[first + count - 1, 1], table[first, 2]
 
 
 @kernel
@@ -107,14 +128,16 @@ def _scatter(
     down: Compiled,
     across: Compiled,
 ) -> None:
-    """The transpose of `_gather`: add the tile's units to their window."""
+    """The transpose of `_gather`: add the tile's units to their window, of which `down` is one piece."""
     _, height, width, lanes = field.shape
-    for y in range(down[0], down[1]):
-        slot = stencil + (y - down[2]) * weights.shape[5] + across[0] - across[2]
-        at = ((map_ * height + y) * width + across[0]) * lanes + lane
-        for x in range(across[1] - across[0]):
-            pixel = load_row(field, at + x * lanes, tiling)
-            store(field, at + x * lanes, fan_in(tile, weights, slot + x, unit_stride, pixel))
+    for lap in laps(tiling, across, width):
+        left, right, origin = piece(tiling, across, lap, width)
+        for y in range(down[0], down[1]):
+            slot = stencil + (y - down[2]) * weights.shape[5] + left - origin
+            at = ((map_ * height + y) * width + left) * lanes + lane
+            for x in range(right - left):
+                pixel = load_row(field, at + x * lanes, tiling)
+                store(field, at + x * lanes, fan_in(tile, weights, slot + x, unit_stride, pixel))
 
 
 @kernel
@@ -146,15 +169,17 @@ def down(
             for at in range(start * lanes, end * lanes):
                 write(field, at, 0)
             for row in range(height):
-                part = max(rows[row, 0], top), min(rows[row, 1], bottom), rows[row, 2]
-                for column in range(width if part[0] < part[1] else 0):
-                    across = span(columns, column, 1)
-                    for map_ in range(0, maps, tile_maps):
-                        unit = (map_ * height + row) * width + column
-                        stencil = (unit * source_maps + below) * area
-                        for lane in range(0, lanes, tile_lanes):
-                            tile = load_tile(target, unit * lanes + lane, height * width * lanes, tiling)
-                            _scatter(tile, tiling, weights, stencil, map_stride, field, below, lane, part, across)
+                for lap in laps(tiling, span(rows, row, 1), source_height):
+                    seen = piece(tiling, span(rows, row, 1), lap, source_height)
+                    part = max(seen[0], top), min(seen[1], bottom), seen[2]
+                    for column in range(width if part[0] < part[1] else 0):
+                        across = span(columns, column, 1)
+                        for map_ in range(0, maps, tile_maps):
+                            unit = (map_ * height + row) * width + column
+                            stencil = (unit * source_maps + below) * area
+                            for lane in range(0, lanes, tile_lanes):
+                                tile = load_tile(target, unit * lanes + lane, height * width * lanes, tiling)
+                                _scatter(tile, tiling, weights, stencil, map_stride, field, below, lane, part, across)
             activate(start, end, bias, field, probability, state, key)
 
 

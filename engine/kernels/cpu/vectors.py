@@ -38,20 +38,23 @@ class Vector(types.Type):
 class TilingType(types.Dummy):
     """Numba's type for a `Tiling`, which makes a tile's shape known as a kernel is compiled."""
 
-    def __init__(self, rows: int, lanes: int) -> None:
-        self.rows, self.lanes = rows, lanes
+    def __init__(self, rows: int, lanes: int, periodic: bool) -> None:
+        self.rows, self.lanes, self.periodic = rows, lanes, periodic
         self.vector = Vector(types.float32, lanes)
         self.tile = types.UniTuple(self.vector, rows)
-        super().__init__(f"Tiling({rows}, {lanes})")
+        super().__init__(f"Tiling({rows}, {lanes}, {periodic})")
 
 
 @cache
 class Tiling:
-    """A tile's shape, as a kernel's argument. Numba compiles the kernel once for each shape."""
+    """A tile's shape, as a kernel's argument. Numba compiles the kernel once for each shape.
 
-    def __init__(self, rows: int, lanes: int) -> None:
+    Periodic windows get kernels of their own too, so that the others pay nothing for crossing borders.
+    """
+
+    def __init__(self, rows: int, lanes: int, periodic: bool) -> None:
         self.rows = rows
-        self._numba_type_ = TilingType(rows, lanes)
+        self._numba_type_ = TilingType(rows, lanes, periodic)
 
 
 register_model(Vector)(
@@ -251,6 +254,12 @@ def extent(_context: Any, tiling: Any) -> tuple:
 
 
 @intrinsic
+def is_periodic(_context: Any, tiling: Any) -> tuple:
+    """A constant."""
+    return _primitive(types.boolean, (tiling,), lambda b, _: ir.IntType(1)(tiling.periodic))
+
+
+@intrinsic
 def zero_tile(_context: Any, tiling: Any) -> tuple:
     zero = ir.VectorType(_FLOAT, tiling.lanes)(0.0)
     return _primitive(tiling.tile, (tiling,), lambda b, _: [zero] * tiling.rows)
@@ -264,6 +273,22 @@ def load_tile(_context: Any, array: Any, start: Any, stride: Any, tiling: Any) -
         return [b.load(_as_vector(b, p, tiling.lanes), align=4) for p in _pointers(b, data, i, step, tiling.rows)]
 
     return _primitive(tiling.tile, (array, types.intp, types.intp, tiling), emit)
+
+
+@intrinsic
+def load_ring(_context: Any, array: Any, start: Any, stride: Any, first: Any, length: Any, tiling: Any) -> tuple:
+    """tile[j] = array[start + (first + j)·stride : …]. On a torus, first + j may lie one `length` to either side."""
+
+    def emit(b: Any, data: Any, i: Any, step: Any, x: Any, n: Any, _: Any) -> list:
+        def row(at: Any) -> Any:
+            if tiling.periodic:
+                at = b.select(b.icmp_signed("<", at, at.type(0)), b.add(at, n), at)
+                at = b.select(b.icmp_signed("<", at, n), at, b.sub(at, n))
+            return b.load(_as_vector(b, b.gep(b.gep(data, [b.mul(at, step)]), [i]), tiling.lanes), align=4)
+
+        return [row(b.add(x, x.type(j))) for j in range(tiling.rows)]
+
+    return _primitive(tiling.tile, (array, *[types.intp] * 4, tiling), emit)
 
 
 @intrinsic

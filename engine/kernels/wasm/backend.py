@@ -10,9 +10,9 @@ MODULE_NAME = "lrbm_kernels"
 TILES = NARROW
 
 
-def tiling_number(rows: int, lanes: int) -> int:
+def tiling_number(rows: int, lanes: int, periodic: bool) -> int:
     """A tile's shape, as the module is told it."""
-    return 1000 * rows + lanes
+    return 10_000 * periodic + 1000 * rows + lanes
 
 
 class WasmBackend(CompiledBackend):

@@ -61,7 +61,7 @@ def _parameter(kind: Any) -> str:
     if isinstance(kind, types.Array):
         return f"{{ARRAY, '{_FORMATS[str(kind.dtype)]}', {kind.ndim}}}"
     if isinstance(kind, TilingType):
-        return f"{{TILING, 0, {tiling_number(kind.rows, kind.lanes)}}}"
+        return f"{{TILING, 0, {tiling_number(kind.rows, kind.lanes, kind.periodic)}}}"
     return "{REAL}" if isinstance(kind, types.Float) else "{WHOLE}"
 
 

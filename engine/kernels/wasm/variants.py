@@ -5,6 +5,7 @@ So the back end is rehearsed on windows of every shape that plans tell apart, an
 
 import itertools
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 from types import SimpleNamespace
 from typing import Any, NamedTuple
@@ -33,7 +34,8 @@ def all_variants() -> list[Variant]:
     for maps, width in itertools.product(sizes, sizes):
         source = Grid(1, 2, width)
         found += [Windows(source, Grid(maps, 1, 1), 1, 4, shared=True), Windows.within(source, maps + 1)]
-    return variants_for((windows, LANES * n) for windows in found if windows for n in sizes)
+    cases = itertools.product(filter(None, found), (False, True), sizes)
+    return variants_for((replace(windows, periodic=periodic), LANES * n) for windows, periodic, n in cases)
 
 
 def variants_for(cases: Iterable[tuple[Windows, int]]) -> list[Variant]:

@@ -20,6 +20,7 @@ KINDS = {
     "stack": {"model": "lrbm", "maps": 2, "radius": 2, "above": "2r2,5"},
     "convolutional": {"model": "crbm", "maps": 2, "radius": 2, "stride": 1, "pool": 1},
     "pooling in threes": {"model": "crbm", "maps": 2, "radius": 2, "stride": 1, "pool": 3},
+    "torus": {"model": "crbm", "maps": 2, "radius": 2, "stride": 1, "pool": 2, "above": "2r2", "periodic": True},
     "convolutional stack": {"model": "crbm", "maps": 2, "radius": 2, "stride": 1, "pool": 2, "above": "2r2"},
 }
 

@@ -19,7 +19,7 @@ BIAS, BATCH = np.zeros((1, 1, 1), np.float32), np.zeros((1, 1, 1, 16), np.float3
 CALLS = {
     "up": (products.up, *PLAN.product[1:], WEIGHTS, BIAS, BATCH, BATCH, BATCH, BATCH, 0),
     "gradient": (learning.gradient, *PLAN.gradient[1:], BATCH, BATCH, 1.0, WEIGHTS),
-    "recentre": (learning.recentre_source, WINDOWS.rows, WINDOWS.columns, WEIGHTS, BIAS, BIAS),
+    "recentre": (learning.recentre_source, *PLAN.product[1:], WEIGHTS, BIAS, BIAS),
     "load": (activation.load_images, np.zeros((1, 1, 1), np.uint8), np.zeros(16, np.int64), 1.0, BATCH),
 }
 

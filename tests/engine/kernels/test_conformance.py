@@ -6,7 +6,7 @@ test_wasm.py runs this file in a browser.
 
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import numpy as np
 import pytest
@@ -43,6 +43,10 @@ def random():
 
 def local(source, maps, stride, radius, shared=False):
     return Windows(Grid(*source), Grid(*source).shrunk(maps, stride), stride, radius, shared=shared)
+
+
+def on_a_torus(windows, count):
+    return replace(windows, periodic=True), count
 
 
 def drawn_connections(seed):
@@ -87,6 +91,18 @@ if not SIMULATED:
     }
     LATERALS |= {f"laterals, drawn {seed}": drawn_laterals(seed) for seed in range(12)}
     LATERALS |= {"the paper's laterals": (Windows.within(Grid(4, 16, 16), 8), 200)}
+if IN_BROWSER or obstacle():
+    CONNECTIONS |= {f"torus, drawn {seed}": on_a_torus(*drawn_connections(seed)) for seed in range(16)}
+    LATERALS |= {f"laterals on a torus, drawn {seed}": on_a_torus(*drawn_laterals(seed)) for seed in range(12)}
+    CONNECTIONS |= {
+        "torus that the stride does not divide": on_a_torus(local((1, 4, 7), 4, 2, 2), 17),
+        "torus, narrower than the window one way": on_a_torus(local((2, 2, 6), 3, 2, 3), 1),
+        "torus, shared and wider than it": on_a_torus(local((1, 2, 5), 4, 1, 4, shared=True), 1),
+    }
+    LATERALS |= {
+        "laterals on a torus, a tile's ends meet": on_a_torus(Windows.within(Grid(1, 4, 4), 2), 17),
+        "laterals on a torus, a tile sees all round": on_a_torus(Windows.within(Grid(2, 2, 6), 3), 17),
+    }
 BATCHES = [(Grid(1, 1, 1), 1), (Grid(2, 3, 3), 17), (Grid(1, 1, 2), 130), *[(Grid(3, 9, 7), 300)] * (not SIMULATED)]
 
 

@@ -111,10 +111,10 @@ def test_every_kernel_is_in_the_module():
 
 
 @settings(max_examples=300)
-@given(st.builds(Grid, *[st.integers(1, 12)] * 3), *[st.integers(1, 12)] * 4, st.booleans())
-def test_every_tiling_that_a_plan_can_choose_is_in_the_module(source, maps, stride, radius, vectors, shared):
-    local = Windows(source, source.shrunk(maps, stride), stride, radius, shared=shared)
-    cases = local, Windows.dense(source, maps), Windows.within(source, radius)
+@given(st.builds(Grid, *[st.integers(1, 12)] * 3), *[st.integers(1, 12)] * 4, st.booleans(), st.booleans())
+def test_every_tiling_that_a_plan_can_choose_is_in_the_module(source, maps, stride, radius, vectors, shared, wraps):
+    local = Windows(source, source.shrunk(maps, stride), stride, radius, shared=shared, periodic=wraps)
+    cases = local, Windows.dense(source, maps), Windows.within(source, radius, wraps)
     assert set(variants_for((windows, vectors * LANES) for windows in cases if windows)) <= set(VARIANTS)
 
 

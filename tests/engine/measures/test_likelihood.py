@@ -20,6 +20,7 @@ KINDS = {
     "lrbm": {"model": "lrbm", "maps": 2, "radius": 2},
     "lsrbm": {"model": "lsrbm", "maps": 2, "radius": 2, "lateral_radius": 2},
     "srbm": {"model": "srbm", "maps": 2, "radius": 2, "lateral_radius": 2},
+    "crbm on a torus": {"model": "crbm", "maps": 1, "stride": 1, "radius": 2, "pool": 2, "periodic": True},
     "crbm": {"model": "crbm", "maps": 1, "stride": 1, "radius": 2, "pool": 2},
     "crbm, pool 3": {"model": "crbm", "maps": 1, "stride": 1, "radius": 2, "pool": 3},
 }

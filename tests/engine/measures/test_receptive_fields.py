@@ -26,6 +26,16 @@ def test_the_impact_area_is_where_a_projected_filter_is_not_zero(changes):
         assert impact_area(layers, unit) == extent(projection.filters(layers, [unit])[0])
 
 
+@pytest.mark.parametrize("changes", [{"model": "lrbm"}, {"model": "crbm", "stride": 1, "pool": 2}])
+@pytest.mark.parametrize("shape", [(12, 12), (11, 5)])
+def test_on_a_torus_the_impact_area_goes_on_at_the_opposite_border(changes, shape):
+    layers = random_layers(shape, radius=2, above="1r2", periodic=True, **changes)
+    for unit in range(layers[-1].hidden.grid.size):
+        inside = np.zeros(shape, int)
+        np.add.at(inside, impact_area(layers, unit).places(*shape), 1)
+        np.testing.assert_array_equal(inside, projection.filters(layers, [unit])[0] != 0)
+
+
 def test_a_neighbourhood_holds_the_laterals_or_the_pooling_block():
     side = random_layers(SHAPE, maps=1, radius=2, lateral_radius=3)[0].hidden
     assert neighbourhood(side, 7) == extent(side.neighbours.picture(side.laterals, 7)[0]) == (0, 4, 0, 4)
@@ -51,8 +61,9 @@ def test_each_kind_of_model_lists_its_distinct_filters_once(model, distinct, con
     assert (None if found.laterals is None else found.lateral_side) == laterals
 
 
-def test_a_filter_cut_to_its_window_keeps_every_weight_with_the_unit_in_the_middle():
-    (layer,) = random_layers(SHAPE, model="lrbm", maps=1, stride=2, radius=3)
+@pytest.mark.parametrize("periodic", [False, True])
+def test_a_filter_cut_to_its_window_keeps_every_weight_with_the_unit_in_the_middle(periodic):
+    (layer,) = random_layers(SHAPE, model="lrbm", maps=1, stride=2, radius=3, periodic=periodic)
     whole, cut = projection.filters([layer], [0, 14]), window_filters(layer, [0, 14])
     np.testing.assert_allclose(np.abs(cut).sum(axis=(1, 2)), np.abs(whole).sum(axis=(1, 2)), rtol=1e-5)
     assert cut[:, 2, 2].tolist() == [whole[0, 0, 0], whole[1, 4, 4]]

@@ -10,22 +10,22 @@ from tiny_runs import CPU, tiny_run
 
 from lrbm.engine.io.data import as_grids
 from lrbm.engine.io.runs import dense_arrays, load_run
-from lrbm.engine.model.cropping import cropped, inhibited
+from lrbm.engine.model.cropping import cropped, inhibited, inhibited_layers
 from lrbm.engine.model.layer_spec import layer_specs
 from lrbm.engine.sampling.inference import Inference, infer_hidden
 from lrbm.engine.training.presets import pretrained_path, settings_for
 
 SHAPE = 7, 9
 radii = st.tuples(st.integers(1, 9), st.integers(0, 6))
-models = st.sampled_from(["lsrbm", "srbm"])
+models = st.fixed_dictionaries({"model": st.sampled_from(["lsrbm", "srbm"]), "periodic": st.booleans()})
 
 
 def start(model):
-    return random_layers(SHAPE, model=model, radius=3, lateral_radius=3)[0]
+    return random_layers(SHAPE, **model, radius=3, lateral_radius=3)[0]
 
 
 def at(model, layer, cut, radius, lateral_radius):
-    settings = settings_for("lsrbm", {"model": model, "radius": radius, "lateral_radius": lateral_radius})
+    settings = settings_for("lsrbm", {**model, "radius": radius, "lateral_radius": lateral_radius})
     return cropped(layer, layer_specs(settings, SHAPE)[0], cut)
 
 
@@ -76,8 +76,9 @@ def test_an_lrbm_gains_laterals_that_start_at_zero_and_learn():
     assert run.layers[0].hidden.laterals.any()
 
 
-def test_a_cropped_convolution_still_shares_its_filters_and_biases():
-    run = tiny_run(model="crbm")
+@pytest.mark.parametrize("changes", [{}, {"periodic": True, "radius": 6}], ids=["plane", "wider than its torus"])
+def test_a_cropped_convolution_still_shares_its_filters_and_biases(changes):
+    run = tiny_run(model="crbm", **changes)
     run.train(3)
     run.change({"radius": 2})
     (layer,) = run.state().layers
@@ -94,6 +95,12 @@ def test_inhibition_lowers_the_eight_nearest_laterals_and_keeps_the_mean_inputs(
     expected[0, :3, :3] = [[-2, -2, -2], [-2, 0, -2], [-2, -2, -2]]
     assert_allclose(added, expected, atol=1e-6)
     assert_allclose(mean_inputs(result), mean_inputs(layer), atol=1e-4)
+
+
+def test_on_a_torus_inhibition_reaches_around_the_border():
+    changes = {"model": "lrbm", "radius": 3, "periodic": True}
+    layers = inhibited_layers(random_layers(SHAPE, **changes), settings_for(changes=changes).with_inhibition(2))
+    assert_array_equal(dense_arrays(layers)["L"].sum(axis=0), -16)
 
 
 @pytest.mark.parametrize(

@@ -12,10 +12,13 @@ from lrbm.engine.training.presets import settings_for
 grids = st.builds(Grid, st.integers(1, 3), st.integers(1, 9), st.integers(1, 9))
 
 
-def distances(source, target, stride):
+def distances(source, target, stride, periodic=False):
     """max(|Δy|, |Δx|) between each source and each target unit, and whether they lie in the same map."""
     (m, y, x), (n, row, column) = (np.indices(grid).reshape(3, -1) for grid in (source, target))
-    return np.maximum(abs(y[:, None] - stride * row), abs(x[:, None] - stride * column)), m[:, None] == n
+    dy, dx = abs(y[:, None] - stride * row), abs(x[:, None] - stride * column)
+    if periodic:
+        dy, dx = np.minimum(dy, source.height - dy), np.minimum(dx, source.width - dx)
+    return np.maximum(dy, dx), m[:, None] == n
 
 
 def connections(windows):
@@ -30,6 +33,8 @@ def connections(windows):
         ("table1-lrbm", {"radius": 4}, 18_104),
         ("table1-rbm", {"hidden": 392}, 308_504),
         ("lrbm", {"model": "crbm", "maps": 12, "radius": 4}, 12 * 7 * 7 + 12 + 1),
+        ("lsrbm", {"periodic": True}, 1024 * 11 * 11 + 1024 * (15 * 15 - 1) // 2 + 2 * 1024),
+        ("lrbm", {"model": "crbm", "periodic": True, "radius": 30}, 4 * 32 * 32 + 4 + 1),
     ],
 )
 def test_parameter_counts(preset, changes, count):
@@ -42,27 +47,38 @@ def test_the_stack_has_the_papers_grids():
     assert grids == [(1, 32, 32), (4, 16, 16), (8, 8, 8), (256, 1, 1)]
 
 
-@given(grids, st.integers(1, 3), st.integers(1, 4), st.integers(1, 10), st.booleans())
-def test_windows_reach_as_far_as_the_radius_and_never_wrap(source, maps, stride, radius, shared):
-    windows = Windows(source, source.shrunk(maps, stride), stride, radius, shared=shared)
-    expected = distances(source, windows.target, stride)[0] < radius
-    assert_array_equal(connections(windows), expected)
-    assert windows.count == expected.sum()
+@given(grids, st.integers(1, 3), st.integers(1, 4), st.integers(1, 10), st.booleans(), st.booleans())
+def test_windows_reach_as_far_as_the_radius_and_wrap_only_if_periodic(source, maps, stride, radius, shared, periodic):
+    windows = Windows(source, source.shrunk(maps, stride), stride, radius, shared=shared, periodic=periodic)
+    distance = distances(source, windows.target, stride, periodic)[0]
+    assert_array_equal(connections(windows), distance < radius)
+    assert windows.count == windows.mask().sum() == (distance < radius).sum()
+    assert_array_equal(windows.to_matrix(windows.mask(2)), distance < min(radius, 2))
 
 
-@given(grids, st.integers(0, 10))
-def test_laterals_stay_in_their_map_and_count_each_pair_once(grid, radius):
-    distance, same_map = distances(grid, grid, 1)
-    expected, windows = same_map & (distance > 0) & (distance < radius), Windows.within(grid, radius)
+@given(st.integers(1, 7), st.integers(1, 7), st.integers(1, 8))
+def test_a_shared_filter_on_a_torus_is_the_same_after_any_shift(height, width, radius):
+    grid = Grid(1, height, width)
+    windows = Windows(grid, grid, 1, radius, shared=True, periodic=True)
+    weights = np.broadcast_to(np.random.default_rng(0).random(windows.shape[3:], np.float32), windows.shape)
+    for unit, shift in enumerate(np.ndindex(height, width)):
+        assert_array_equal(windows.picture(weights, unit), np.roll(windows.picture(weights, 0), shift, (1, 2)))
+
+
+@given(grids, st.integers(0, 10), st.booleans())
+def test_laterals_stay_in_their_map_and_count_each_pair_once(grid, radius, periodic):
+    distance, same_map = distances(grid, grid, 1, periodic)
+    expected, windows = same_map & (distance > 0) & (distance < radius), Windows.within(grid, radius, periodic)
     assert (windows is not None) == expected.any()
     if windows:
         assert_array_equal(connections(windows), expected)
-        assert 2 * windows.count == expected.sum()
+        assert 2 * windows.count == windows.mask().sum() == expected.sum()
 
 
-@given(grids, st.integers(1, 6), st.booleans())
-def test_a_units_picture_is_its_column_of_the_matrix(grid, radius, lateral):
-    windows = (lateral and Windows.within(grid, radius)) or Windows(grid, grid.shrunk(2, 2), 2, radius)
+@given(grids, st.integers(1, 6), st.booleans(), st.booleans())
+def test_a_units_picture_is_its_column_of_the_matrix(grid, radius, lateral, periodic):
+    laterals = lateral and Windows.within(grid, radius, periodic)
+    windows = laterals or Windows(grid, grid.shrunk(2, 2), 2, radius, periodic=periodic)
     weights = windows.from_matrix(np.random.default_rng(0).normal(size=(grid.size, windows.target.size)))
     pictures = [windows.picture(weights, unit).ravel() for unit in range(windows.target.size)]
     assert_array_equal(np.transpose(pictures), windows.to_matrix(weights))
