@@ -1,6 +1,6 @@
-"""The learning curves with their marks, or the hidden units' activity."""
+"""The learning curves with their marks, the hidden units' activity, or tempering's swap rates."""
 
-from lrbm.engine.figures.learning_charts import activity_chart, error_chart, weights_chart
+from lrbm.engine.figures.learning_charts import activity_chart, error_chart, swaps_chart, weights_chart
 from lrbm.engine.measures.units import ACTIVITY_IMAGES, hidden_activity
 
 from .plain import Drawing, PlainView
@@ -11,7 +11,7 @@ class CurvesView(PlainView):
     """How training has gone so far."""
 
     title = "Learning"
-    kinds = "error", "weights", "activity"
+    kinds = "error", "weights", "activity", "swaps"
     digits = 3
     every = 4, 6
     answers = ()
@@ -29,6 +29,10 @@ class CurvesView(PlainView):
             return Drawing(
                 [activity_chart(found)], f"How sure the hidden units are, over {ACTIVITY_IMAGES} test images."
             )
+        if self.kind == "swaps":
+            ladders = {name: selection.state.ladder for name, selection in self.runs.items()}
+            rates = {name: ladder.swaps.rates for name, ladder in ladders.items() if ladder}
+            return Drawing([swaps_chart(rates)], "If swaps are rare, add rungs or cool the hottest.")
         curves = {name: selection.state.curves for name, selection in self.runs.items()}
         if self.kind == "weights":
             return Drawing([weights_chart(curves, self._planned)], "The exact root mean square of each kind of weight.")

@@ -1,15 +1,20 @@
-"""Chains that keep moving, whether or not the run is training."""
+"""Chains that keep moving, whether or not the run is training: its fantasies, or its draws."""
 
 import time
+from dataclasses import replace
 from typing import Any
 
+from lrbm.engine.errors import LabError
+from lrbm.engine.sampling.draws import TEMPERATURES
 from lrbm.engine.sampling.fantasies import Chains
 from lrbm.engine.sampling.schedule import is_sampling
+from lrbm.engine.training.settings import DECLARED
 from lrbm.engine.training.state import RunState
 
 from ..protocol.encoding import MOST_PIXELS, pictures
-from ..protocol.parts import Part, one_of
+from ..protocol.parts import Part, one_of, within
 from ..training.selection import Selection
+from .draws import RUNGS, DrawChoices, LiveDraws, can_temper
 from .view import subject_of
 
 _STEPS_A_SECOND = 60
@@ -24,19 +29,39 @@ def _era(state: RunState) -> tuple[int, int]:
 
 
 class FantasiesView(Part):
-    """The live fantasies. They move only as frames are sent, so a tab that nobody watches costs nothing."""
+    """The live fantasies or draws. They move only as frames are sent, so a tab that nobody watches costs nothing."""
 
     def __init__(self, selection: Selection) -> None:
         self.selection = selection
-        self.mode = "gibbs"
+        self.kind, self.mode, self._choices = "fantasies", "gibbs", DrawChoices()
         self._origin = "training"
-        self._chains: Chains | None = None
+        self._chains: Chains | LiveDraws | None = None
         self._made_for: object = None
         self._era: object = None  # of training, when the chains last started
         self._is_chosen = False  # whether a person chose that start
         self._restarts = 0
         self._owed, self._since = 0.0, time.monotonic()
         self._drawn: tuple[int, Any] = -1, None
+
+    def on_kind(self, kind: str) -> None:
+        self.kind = one_of("kind", kind, ("fantasies", "draws"))
+
+    def on_sampler(self, sampler: str) -> None:
+        one_of("sampler", sampler, ("gibbs", "tempering"))
+        if sampler == "tempering" and not can_temper(self.selection.layers[-1]):
+            raise LabError("This model is too large to temper on the page. Save it, and use lrbm sample --draw.")
+        self._choose(sampler=sampler)
+
+    def on_temperature(self, temperature: float) -> None:
+        self._choose(temperature=within("The temperature", temperature, *TEMPERATURES))
+
+    def on_hottest(self, hottest: float) -> None:
+        self._choose(hottest=within("The hottest copy's temperature", hottest, *DECLARED["hottest"].bounds))
+
+    def _choose(self, **choices: Any) -> None:
+        if (chosen := replace(self._choices, **choices)) != self._choices and self.kind == "draws":
+            self._origin, self._drawn = "change", (-1, None)
+        self._choices = chosen
 
     def on_mode(self, mode: str) -> None:
         self.mode = one_of("mode", mode, ("gibbs", "mean-field"))
@@ -47,17 +72,24 @@ class FantasiesView(Part):
         self._start(chains)
 
     @property
-    def chains(self) -> Chains:
+    def chains(self) -> Chains | LiveDraws:
         selection, layers = self.selection, self.selection.layers
-        if self._chains is None or self._made_for != (selection.lineage, selection.depth):
+        if self._chains is None or self._made_for != (selection.lineage, selection.depth, self.kind):
             pixels = layers[0].visible.grid.size
             count = 16 if 16 * pixels <= MOST_PIXELS else 8 if pixels <= 128**2 else 2
-            self._chains = Chains(selection.backend, layers, selection.inference, count, selection.settings.seed)
-            self._made_for, self._is_chosen = (selection.lineage, selection.depth), False
+            backend, seed = selection.backend, selection.settings.seed
+            if self.kind == "draws":
+                self._chains = LiveDraws(backend, layers, self._choices, count, seed)
+            else:
+                self._chains = Chains(backend, layers, selection.inference, count, seed)
+            self._made_for, self._is_chosen = (selection.lineage, selection.depth, self.kind), False
             # Training's own chains have long forgotten their start, so the first picture is a fair one.
             self._origin = "noise" if subject_of(selection).chain_states is None else "training"
             self._start(self._chains)
-        self._chains.follow(layers, selection.inference)
+        if isinstance(self._chains, LiveDraws):
+            self._chains.follow(layers, self._choices)
+        else:
+            self._chains.follow(layers, selection.inference)
         if self._is_outgrown():
             self._origin = "training"
             self._start(self._chains)
@@ -74,7 +106,7 @@ class FantasiesView(Part):
             return False
         return subject_of(selection).chain_states is not None
 
-    def _start(self, chains: Chains) -> None:
+    def _start(self, chains: Chains | LiveDraws) -> None:
         selection, self._drawn = self.selection, (-1, None)
         self._era = _era(selection.state)
         if self._origin == "data":
@@ -82,13 +114,20 @@ class FantasiesView(Part):
             self._restarts += 1
         elif self._origin == "training":
             chains.start_from_training(selection.state)
-            chains.advance(1, sampled=True)
+            self._advance(chains, sampled=True)
         else:
             chains.start_from_noise()
 
-    def _is_leaving_noise(self, chains: Chains) -> bool:
+    def _is_leaving_noise(self, chains: Chains | LiveDraws) -> bool:
         """As in the paper's Figure 4, mean-field fantasies from noise are sampled at first."""
-        return self._origin == "noise" and is_sampling(chains)
+        return self._origin == "noise" and isinstance(chains, Chains) and is_sampling(chains)
+
+    @staticmethod
+    def _advance(chains: Chains | LiveDraws, sampled: bool) -> None:
+        if isinstance(chains, LiveDraws):
+            chains.advance()
+        else:
+            chains.advance(1, sampled)
 
     def work(self) -> bool:
         """The steps that are owed. On a crowded server fewer are taken, and the debt lapses."""
@@ -96,19 +135,20 @@ class FantasiesView(Part):
             return False
         self._owed -= 1
         chains = self._chains
-        chains.advance(1, sampled=self.mode == "gibbs" or self._is_leaving_noise(chains))
+        self._advance(chains, sampled=self.mode == "gibbs" or self._is_leaving_noise(chains))
         return True
 
     def show(self) -> dict[str, Any]:
         chains, now = self.chains, time.monotonic()
         elapsed, self._since = now - self._since, now
+        cost = RUNGS if isinstance(chains, LiveDraws) and chains.is_tempered else 1
         if self._is_leaving_noise(chains):
             self._owed = max(1, _STEPS_A_SECOND_FROM_NOISE * min(elapsed, _USUAL_FRAME))
         elif self.is_crowded:  # a turn for `work` may not come before the next frame
             self._owed = 1
             self.work()
         else:
-            self._owed = max(1, _STEPS_A_SECOND * min(elapsed, 2 * _USUAL_FRAME))
+            self._owed = max(1, _STEPS_A_SECOND / cost * min(elapsed, 2 * _USUAL_FRAME))
         if self._drawn[0] != chains.steps:
             self._drawn = chains.steps, pictures(self.selection.state.data.shown(chains.images()))
         return {
@@ -117,4 +157,5 @@ class FantasiesView(Part):
             "steps": chains.steps,
             "origin": self._origin,
             "sampling": self._is_leaving_noise(chains),
+            "draws": chains.facts() if isinstance(chains, LiveDraws) else None,
         }

@@ -41,3 +41,10 @@ def activity_chart(runs: Mapping[str, HiddenActivity]) -> Chart:
     """How sure the hidden units are."""
     series = [Steps(found.edges, found.shares, name=name) for name, found in runs.items()]
     return Chart("Hidden activity", Axis("P(h = 1 | v)"), Axis("share of units", low=0), series)
+
+
+def swaps_chart(runs: Mapping[str, Sequence[float]]) -> Chart:
+    """How often each rung of training's ladder has lately swapped with the next hotter one."""
+    lines = [Line(range(1, 1 + len(rates)), rates, name=name, dots=True) for name, rates in runs.items()]
+    x, y = Axis("rung, from cold to hot", whole=True), Axis("swap rate", low=0, high=1, percent=True)
+    return Chart("Swap rates", x, y, lines, empty="Train with the algorithm “tempering”, under More settings.")

@@ -38,7 +38,7 @@ function dataPicker() {
 }
 
 export function sideFantasies(side) {
-  const view = fantasiesCard(`fantasies_${side}`)
+  const view = fantasiesCard(`fantasies_${side}`, {offersDraws: false})
   view.heading.textContent = `Fantasies of ${side.toUpperCase()}`
   view.dataset.view = `fantasies-${side}`
   return view
