@@ -22,9 +22,9 @@ def check_against_data(learned: Dataset, given: Dataset) -> None:
 
 def check_against_network(network: NeuralNetwork, pixels: np.ndarray, name: str) -> None:
     """A saved network holds no data, so it is judged by what it does with those images, (N, H, W)."""
-    if not pixels.size:
+    if not pixels.size or network.architecture.settings.visible == "gaussian":  # photographs are light or dark
         return
-    images, (height, width) = in_unit_range(spread_over(pixels, _IMAGES_JUDGED)), pixels.shape[1:]
+    images, (height, width) = in_unit_range(spread_over(pixels, _IMAGES_JUDGED)), pixels.shape[1:3]
     if network.decoder:
         typical = decode(network, np.zeros((1, CODE_UNITS), np.float32))[0]
         pad = (len(typical) - height) // 2

@@ -63,6 +63,8 @@ class PhasesView(View):
             "iteration": phase.iteration,
             "gibbs": settings.inference == "gibbs",
             "persistent": settings.algorithm != "cd",
+            "denoising": update.noisy is not None,
+            "gaussian": update.before.visible.is_gaussian,
             "batch": settings.batch_size,
             "rate": float(f"{update.rate:.3g}"),
         }
@@ -72,8 +74,10 @@ class PhasesView(View):
             maps = [as_maps(units) for _, units in iterates]
             chosen = unit // maps[0][0].size if is_hidden else 0
             images = np.array([units[chosen] for units in maps])
-            if layer == 1 and not is_hidden and (data := selection.state.data).is_photographic:
-                images = data.shown(from_grids(np.array([units for _, units in iterates])))
+            if layer == 1 and not is_hidden:
+                images = selection.state.data.shown(from_grids(np.array([units for _, units in iterates])))
+            elif stage is Stage.FANTASY_HIDDEN and update.noisy is not None:
+                images = abs(images) / largest(images)
             shown[stage.name.lower()] = {
                 "images": pictures(images),
                 "iterations": [phase.iteration for phase, _ in iterates],

@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from ..errors import LabError
+from ..io.data.whitening import Whitening
 from ..kernels.backend import lanes_for
 from ..model.cropping import cropped
 from ..model.geometry import Grid, Windows
@@ -53,6 +54,7 @@ class Architecture:
     image_shape: tuple[int, ...]  # without padding
     depth: int
     classes: tuple[str, ...] | None  # None for an autoencoder
+    whitening: Whitening | None = None  # what stands between the pixels and the first link
 
     def memory(self, batch_size: int) -> int:
         """About how many bytes training takes."""
@@ -76,11 +78,10 @@ class Architecture:
         if self.classes:
             return (*encoder, replace(_blank(top), activation="softmax", added=True))
         code = replace(_blank(top), activation="linear", added=True), replace(_blank(top, downward=True), added=True)
-        return (
-            *encoder,
-            *code,
-            *(_blank(spec.windows, spec.hidden_kind.pool, downward=True) for spec in reversed(specs)),
-        )
+        *decoder, last = (_blank(spec.windows, spec.hidden_kind.pool, downward=True) for spec in reversed(specs))
+        if self.settings.visible == "gaussian":
+            last = replace(last, activation="linear")
+        return *encoder, *code, *decoder, last
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +95,11 @@ class NeuralNetwork:
     def grid(self) -> Grid:
         """The input, with its padding."""
         return self.links[0].windows.source
+
+    @property
+    def padded_shape(self) -> tuple[int, ...]:
+        """Of an image with its padding."""
+        return *self.grid[1:], *self.architecture.image_shape[2:]
 
     @property
     def encoder(self) -> tuple[Link, ...]:
@@ -147,6 +153,15 @@ def without_laterals(layer: Layer) -> Layer:
     return cropped(layer, LayerSpec(layer.windows, hidden_kind=layer.hidden.kind), {})[0]
 
 
+def _towards_means(layer: Layer) -> tuple[np.ndarray, np.ndarray]:
+    """The weights and bias of the way down. A Gaussian layer holds them divided by σ², and a linear link does not."""
+    if not layer.visible.is_gaussian:
+        return layer.weights, layer.visible.bias
+    windows, variance = layer.windows, layer.visible.variance
+    weights = windows.connections(layer.weights) * variance.ravel()[windows.pairs()[0]]
+    return windows.from_connections(weights), layer.visible.bias * variance
+
+
 def unrolled(
     network: NeuralNetwork, layers: Sequence[Layer], pretrained: bool, random: np.random.Generator
 ) -> NeuralNetwork:
@@ -159,10 +174,11 @@ def unrolled(
             network.links[depth].weights[...], network.links[depth].bias[...] = layer.weights, layer.hidden.bias
             if network.decoder:
                 mirror = network.links[-1 - depth]
-                mirror.weights[...], mirror.bias[...] = layer.weights, layer.visible.bias
+                mirror.weights[...], mirror.bias[...] = _towards_means(layer)
     # Whatever the code is, a decoder then starts near the mean of what it has to rebuild.
     if network.decoder and pretrained:
         network.decoder[0].bias[...] = _logit(_block_sums(layers[-1].hidden.mean, layers[-1].hidden.pool))
     elif network.decoder:
-        network.decoder[-1].bias[...] = _logit(layers[0].visible.mean)
+        pixels = layers[0].visible
+        network.decoder[-1].bias[...] = pixels.mean if pixels.is_gaussian else _logit(pixels.mean)
     return network

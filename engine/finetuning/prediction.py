@@ -1,6 +1,7 @@
 """Using a network: class probabilities, codes, reconstructions, and its score on many images.
 
-Images have shape (count, height, width), with or without the padding: uint8 in 0–255, or numbers in 0–1.
+Images have shape (count, height, width[, 3]), with or without the padding: uint8 in 0–255, or numbers in 0–1. Any
+whitening is applied to them and undone here, but `scoring` takes a data set's own.
 """
 
 from collections.abc import Iterator, Sequence
@@ -10,6 +11,9 @@ from typing import Any
 import numpy as np
 
 from ..errors import LabError
+from ..io.data import from_grids
+from ..io.data.dataset import in_unit_range
+from ..io.data.whitening import within_margin
 from ..jobs import Job
 from ..kernels import host_backend
 from ..kernels.backend import Array, HostBackend, lanes_for
@@ -24,7 +28,7 @@ class Score:
     """How well a network does on a set of images."""
 
     count: int  # of images
-    loss: float  # cross-entropy in nats an image
+    loss: float  # cross-entropy in nats an image; for Gaussian pixels, half the squared error
     error: float  # the share of wrong labels, or an autoencoder's mean squared error a pixel
     confusion: np.ndarray | None = None  # counts: a row for each true class, a column for each predicted one
 
@@ -54,9 +58,11 @@ def _through(passes: Sequence[Forward], batch: Array) -> Array:
 
 
 def _outputs(network: NeuralNetwork, links: Sequence[Link], images: np.ndarray) -> np.ndarray:
-    bare = network.architecture.image_shape
-    if images.ndim != 3 or not len(images) or images.shape[1:] not in (bare, network.grid[1:]):
-        raise LabError(f"images must have shape (N, {bare[0]}, {bare[1]}), not {images.shape}.")
+    bare, whitening = network.architecture.image_shape, network.architecture.whitening
+    if images.shape[1:] not in (bare, network.padded_shape) or not len(images):
+        raise LabError(f"images must have shape (N, {', '.join(map(str, bare))}), not {images.shape}.")
+    if whitening:
+        images = within_margin(in_unit_range(images), bare, whitening.applied, 0)
     backend, images = host_backend(), np.ascontiguousarray(images, None if images.dtype == np.uint8 else np.float32)
     chunks = _chunks(backend, links, images, np.arange(len(images)))
     return np.concatenate([backend.unpack(last.output, len(indices)) for indices, _, last in chunks])
@@ -81,7 +87,7 @@ def encode(network: NeuralNetwork, images: np.ndarray) -> np.ndarray:
 
 
 def decode(network: NeuralNetwork, codes: np.ndarray) -> np.ndarray:
-    """The padded image of each code: (count, height, width) in 0–1."""
+    """The padded image of each code: (count, height, width[, 3]) in 0–1."""
     _require_autoencoder(network)
     if codes.ndim != 2 or codes.shape[1] != CODE_UNITS or not len(codes):
         raise LabError(f"codes must have shape (N, {CODE_UNITS}), not {codes.shape}.")
@@ -89,8 +95,9 @@ def decode(network: NeuralNetwork, codes: np.ndarray) -> np.ndarray:
     for start in range(0, len(codes), _CHUNK):
         chunk = codes[start : start + _CHUNK, :, None, None]
         passes = [Forward(backend, link, len(chunk)) for link in network.decoder]
-        images.append(backend.unpack(_through(passes, backend.pack(chunk)), len(chunk))[:, 0])
-    return np.concatenate(images)
+        images.append(backend.unpack(_through(passes, backend.pack(chunk)), len(chunk)))
+    decoded, bare, whitening = from_grids(np.concatenate(images)), network.architecture.image_shape, network.architecture.whitening
+    return (within_margin(decoded, bare, whitening.undone, whitening.mean) if whitening else decoded).clip(0, 1)
 
 
 def reconstruct(network: NeuralNetwork, images: np.ndarray) -> np.ndarray:
@@ -111,8 +118,8 @@ def scoring(
             np.add.at(confusion, (labels[indices], field.argmax(axis=0)), 1)
         else:
             pixels = batch[..., :count].reshape(-1, count)
-            loss += _pixel_loss(field, pixels)
-            squares += float(np.square(last.output[..., :count].reshape(-1, count) - pixels).sum())
+            squares += (new := float(np.square(last.output[..., :count].reshape(-1, count) - pixels).sum()))
+            loss += new / 2 if last.link.activation == "linear" else _pixel_loss(field, pixels)
         done += count
         yield done / len(chosen)
     if classes:

@@ -139,7 +139,8 @@ class Backpropagation:
                 self._backend.drop(batch, share, randomness.key(key, at), kept)
                 batch = kept
             batch = forward(batch)
-        # Under cross-entropy, sigmoid and softmax alike give their field the error p − target.
+        # Under cross-entropy, sigmoid and softmax alike give their field the error p − target. So does a
+        # linear output under half the squared error, which is the cross-entropy of Gaussian pixels.
         error = np.subtract(batch, targets, out=self._error)
         error *= self._lane_weights
         for at in reversed(range(min(wanted), len(self._forward))):

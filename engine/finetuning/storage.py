@@ -8,6 +8,7 @@ import numpy as np
 
 from ..errors import LabError
 from ..io.archive import open_npz, read_header, replacing, write_archive
+from ..io.data.whitening import Whitening
 from ..io.formats import Format
 from ..training.settings import layers_above, stored_settings
 from .network import Architecture, NeuralNetwork
@@ -30,7 +31,8 @@ def write_network(finetuned: Finetuned, file: IO[bytes], compress: bool = True) 
         "curve": finetuned.curve,
         **{part: score and score.facts() for part, score in scores.items()},
     }
-    arrays = {}
+    whitening = architecture.whitening
+    arrays = {"whitening_mean": whitening.mean, "whitening_gains": whitening.gains} if whitening else {}
     for at, link in enumerate(finetuned.network.links):
         arrays[f"link{at}/weights"], arrays[f"link{at}/bias"] = link.weights[link.windows.mask()], link.bias
     write_archive(file, FORMAT, header, arrays, compress)
@@ -46,7 +48,7 @@ def load_network(source: Path | IO[bytes], name: str | None = None) -> Finetuned
     """Read and check a saved network. `name` stands for it in messages."""
     with open_npz(source, name or str(source)) as arrays:
         header = read_header(arrays, FORMAT)
-        recipe, architecture = recipe_for(header["recipe"]), _read_architecture(header)
+        recipe, architecture = recipe_for(header["recipe"]), _read_architecture(header, arrays)
         if bool(architecture.classes) != (recipe.task == "classify"):
             raise LabError("it is damaged: its task contradicts its classes.")
         links = architecture.blank(1)
@@ -58,12 +60,14 @@ def load_network(source: Path | IO[bytes], name: str | None = None) -> Finetuned
         return Finetuned(NeuralNetwork(architecture, links), recipe, int(header["update"]), curve, *scores)
 
 
-def _read_architecture(header: dict[str, Any]) -> Architecture:
+def _read_architecture(header: dict[str, Any], arrays: Any) -> Architecture:
     settings, depth = stored_settings(header["settings"]), int(header["depth"])
-    height, width = map(int, header["image_shape"])
-    if min(height, width) < 1 or not 1 <= depth <= 1 + len(layers_above(settings.above)):
+    height, width, *colours = shape = tuple(map(int, header["image_shape"]))
+    whitening = Whitening(arrays["whitening_mean"], arrays["whitening_gains"]) if "whitening_gains" in arrays else None
+    fits = min(height, width) >= 1 and colours in ([], [3]) and (not whitening or whitening.gains.shape == shape)
+    if not fits or not 1 <= depth <= 1 + len(layers_above(settings.above)):
         raise LabError("it is damaged: its sizes contradict each other.")
-    return Architecture(settings, (height, width), depth, tuple(map(str, header["classes"] or ())) or None)
+    return Architecture(settings, shape, depth, tuple(map(str, header["classes"] or ())) or None, whitening)
 
 
 def _read(arrays: Any, name: str, shape: tuple[int, ...]) -> np.ndarray:

@@ -23,6 +23,7 @@ CURVE_POINTS = 20
 _TRAINING_IMAGES_A_POINT = 1024
 _MOST_CLASSES = 1000
 # At the full rate, the steps of a code unit's many weights add up and drive the decoder into saturation.
+# Those of a Gaussian pixel, which nothing squashes either, overshoot.
 _CODE_PACE = 0.1
 
 
@@ -86,10 +87,12 @@ class Finetuning:
             raise LabError(
                 f"The run learned from images of {ours} pixels, but those of {self.data.name} have {theirs}."
             )
+        if self.data.whitening is not (whitening := state.data.whitening):
+            self.data = self.data.whitened(whitening) if whitening else self.data.pixels
         classes = _classes(self.data) if recipe.task == "classify" else None
         self._backend = backend = host_backend(threads)
         self.examples, self.held_out = split(self.data, recipe)
-        architecture = Architecture(state.settings, self.data.shape, len(state.layers), classes)
+        architecture = Architecture(state.settings, self.data.shape, len(state.layers), classes, self.data.whitening)
         random = np.random.default_rng(key(recipe.seed, Purpose.WEIGHTS))
         blank = NeuralNetwork(architecture, architecture.blank(recipe.batch_size, most_bytes))
         self.latest = Finetuned(unrolled(blank, state.layers, recipe.pretrained, random), recipe)

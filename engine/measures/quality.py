@@ -21,7 +21,7 @@ _IMAGES_AT_A_TIME = 16
 class Quality:
     """How much some images are like the training images.
 
-    A photograph cut at ½ says little. So its distance is the root mean square over pixels in 0–1, and its ink their sum.
+    A photograph cut at ½ says little. So its distance is a root mean square over pixels in 0–1, and its ink their sum.
     """
 
     distance: float  # mean Jaccard distance to the nearest training image

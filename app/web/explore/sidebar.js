@@ -15,7 +15,7 @@ const NOTES = {
   damping: () => "share of the old state that is kept",
   iterations: () => "of mean field, in each inference",
   learning_rate: (_, {schedule}) => schedule === "constant" ? "stays the same" : "falls to 0 over the run",
-  gibbs_steps: (_, {algorithm}) => ({pcd: "persistent chains (PCD)", cd: "chains restart at the data (CD)", tempering: "on each rung of tempering"})[algorithm],
+  gibbs_steps: (_, {algorithm}) => ({pcd: "persistent chains (PCD)", cd: "chains restart at the data (CD)", tempering: "on each rung of tempering", score: "in the layers above"})[algorithm],
 }
 
 function sourceControls() {

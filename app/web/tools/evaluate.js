@@ -26,11 +26,12 @@ const withError = ({log_likelihood: value, stderr, kind}) =>
 function likelihood(found) {
   return [
     el("p.headline", el("strong", withError(found)), " nats ", el("span.verdict", found.kind)),
-    el("p.note", `${whole(found.images)} test images, ${found.binarisation} pixels. ${KINDS[found.kind]}`),
+    el("p.note", `${whole(found.images)} test images, ${found.preprocessing ? `as a density of ${found.preprocessing}` : `${found.binarisation} pixels`}. ${KINDS[found.kind]}`),
     found.warnings.map((text) => el("p.warning", text)),
     table(null, [
-      ["With thresholded pixels", fixed(found.by_pixels.thresholded)],
-      ["With grey pixels", fixed(found.by_pixels.grey)],
+      !found.preprocessing && ["With thresholded pixels", fixed(found.by_pixels.thresholded)],
+      !found.preprocessing && ["With grey pixels", fixed(found.by_pixels.grey)],
+      found.binarisation === "whitened" && ["With whitening undone", fixed(found.pixel_log_likelihood)],
       [found.method === "ais" ? "log Z, by AIS" : "log Z, exact", fixed(found.log_z)],
       found.reverse_log_z != null && ["log Z, by reverse AIS", fixed(found.reverse_log_z)],
     ]),
@@ -67,11 +68,11 @@ function meanField(found) {
 const MEASURES = {
   likelihood: {
     title: "Likelihood", verb: "Estimate", draw: likelihood,
-    hint: "The mean log-probability of unseen images: closer to 0 is better. Compare only figures with the same kind of pixels.",
+    hint: "The mean log-probability of unseen images: higher is better. Compare only figures with the same kind of pixels.",
   },
   fantasies: {
     title: "Fantasies", verb: "Measure", draw: fantasies,
-    hint: "Proxies, to be read together. Distance is to the nearest training image, from 0 to 1; variety is about how many classes appear; ink counts the pixels that are on.",
+    hint: "Proxies, to be read together. Distance is to the nearest training image, from 0 to 1; variety is about how many classes appear; ink counts the pixels that are on, or adds up a photograph's brightness.",
   },
   mean_field: {
     title: "Mean field against Gibbs", verb: "Compare", draw: meanField,
@@ -106,7 +107,7 @@ export function mount(body, part) {
   fill(body, model, el(".measures", Object.entries(MEASURES).map((entry) => measureCard(part, ...entry))), earlier)
   watchValue(part, "model", (text) => fill(model, el("strong", text ?? ""), el("span.note", " · The work goes on if you close this.")))
   watchValue(part, "likelihoods", (all) => fill(earlier, all?.length > 1 && table(
-    ["Likelihoods so far, newest first", "Effort", "Nats, sampled pixels"],
-    all.map((one) => [one.of, one.effort + (one.warnings.length ? ", with a warning" : ""), withError(one)]),
+    ["Likelihoods so far, newest first", "Effort", "Pixels", "Nats"],
+    all.map((one) => [one.of, one.effort + (one.warnings.length ? ", with a warning" : ""), one.binarisation, withError(one)]),
   )))
 }

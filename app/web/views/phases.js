@@ -12,6 +12,20 @@ const STAGES = {
   change: "Weight update",
 }
 
+// Score matching has no fantasies, and so its own names for the stages.
+const DENOISING_STAGES = ["Batch, with noise", "Hidden given noisy", "Denoised image", "Error passed back", "Weight update"]
+
+function denoisingStory({stage, batch, rate, selected}) {
+  const unit = selected ? "selected unit" : "first unit"
+  return [
+    `${batch} training images are drawn, and noise is added. The first is shown, before and after.`,
+    `Each hidden unit adds up the noisy pixels in its window. The ${unit}'s map is shown.`,
+    "The hidden units rebuild the image, which should now be the clean one.",
+    "What is still wrong is passed back to the hidden units. The size of each one's share is shown.",
+    `The ${unit}'s filter moves to make that error smaller, by Adam at the rate ${rate}.`,
+  ][stage]
+}
+
 function story({stage, iteration, gibbs, persistent, batch, rate, step, steps, layer, selected}) {
   const unit = selected ? "selected unit" : "first unit", below = layer > 1 ? `units of layer ${layer - 1}` : "pixels"
   const lateral = gibbs
@@ -28,11 +42,11 @@ function story({stage, iteration, gibbs, persistent, batch, rate, step, steps, l
   return `${chain}${text}${selected ? "" : ` The selected unit is not in layer ${layer}, which is the one in training.`}`
 }
 
-function caption(name, {iterations, values, largest}, {selected}) {
+function caption(name, {iterations, values, largest}, {selected, denoising, gaussian}) {
   if (name === "change") {
-    return ["positive", "negative", "net"].map((term, index) => el("span", term, el("br"), `peak ${fixed(largest[index], 3)}`))
+    return (denoising ? ["way down", "way up", "step"] : ["positive", "negative", "net"]).map((term, index) => el("span", term, el("br"), `peak ${fixed(largest[index], 3)}`))
   }
-  if (!name.endsWith("hidden")) return `${fixed(values.at(-1), 0)} units on`
+  if (!name.endsWith("hidden")) return gaussian ? "real-valued pixels" : `${fixed(values.at(-1), 0)} units on`
   const steps = iterations.at(-1) ? `iterations ${iterations[0]} to ${iterations.at(-1)}; ` : ""
   return `${steps}${selected ? "selected" : "first"} unit ${values.map((value) => fixed(value)).join(" → ")}`
 }
@@ -50,8 +64,9 @@ export function phasesCard(part = "phases") {
     view.hidden = !shown.where
     if (!shown.where) return
     view.heading.textContent = `Update ${whole(shown.where.update)} in slow motion${shown.where.layer > 1 ? `: layer ${shown.where.layer}` : ""}`
-    fill(view.hint, story(shown.where))
+    fill(view.hint, (shown.where.denoising ? denoisingStory : story)(shown.where))
     for (const [index, {name, images, note, item}] of stages.entries()) {
+      item.firstChild.textContent = `${index + 1}. ${shown.where.denoising ? DENOISING_STAGES[index] : STAGES[name]}`
       item.ariaCurrent = index === shown.where.stage ? "step" : null
       images.draw(shown[name]?.images ?? null)
       fill(note, shown[name] && caption(name, shown[name], shown.where))

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...errors import LabError
 from ...turns import pieces
-from .whitening import Whitening
+from .whitening import Whitening, within_margin
 
 LARGEST_SIDE = 512
 PARTS = ("train", "test", "train_labels", "test_labels")
@@ -87,13 +87,13 @@ class Dataset:
 
     def prepared(self, pixels: np.ndarray) -> np.ndarray:
         """Images in 0–1, with or without a margin, as the model sees them."""
-        return self._within_margin(pixels, self.whitening.applied, 0) if self.whitening else pixels
+        return within_margin(pixels, self.shape, self.whitening.applied, 0) if self.whitening else pixels
 
     def as_pixels(self, images: np.ndarray) -> np.ndarray:
         """Images as the model sees them, with or without a margin, with any whitening undone. They may leave 0–1."""
         if not self.whitening:
             return images
-        return self._within_margin(images, self.whitening.undone, self.whitening.mean)
+        return within_margin(images, self.shape, self.whitening.undone, self.whitening.mean)
 
     def drawn(self, pixels: np.ndarray) -> np.ndarray:
         """Pixels for a screen or a file. There three colours are drawn as they are, and one as ink on the ground."""
@@ -105,13 +105,7 @@ class Dataset:
 
     def filters_as_pixels(self, filters: np.ndarray) -> np.ndarray:
         """Signed patterns on the model's images, with any whitening undone."""
-        return self._within_margin(filters, self.whitening.undone_for_filters, 0) if self.whitening else filters
-
-    def _within_margin(self, images: np.ndarray, change: Callable[[np.ndarray], np.ndarray], margin: Any) -> np.ndarray:
-        pad, (height, width) = (images.shape[1] - self.shape[0]) // 2, self.shape[:2]
-        out = np.full(images.shape, margin, np.float32)
-        out[:, pad : pad + height, pad : pad + width] = change(images[:, pad : pad + height, pad : pad + width])
-        return out
+        return within_margin(filters, self.shape, self.whitening.undone_for_filters, 0) if self.whitening else filters
 
     @property
     def own_bytes(self) -> int:

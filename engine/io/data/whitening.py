@@ -5,8 +5,10 @@ transform, over rows, columns and colours. Whitening scales each wave and transf
 components. Unlike ZCA it needs no matrix of pixels × pixels, and so serves images of any size.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -43,6 +45,16 @@ def scaled_waves(images: np.ndarray, gains: np.ndarray) -> np.ndarray:
     for start in range(0, len(images), step):
         waves = _waves(images[start : start + step]) * gains[..., None].astype(np.float32)
         out[start : start + step] = np.moveaxis(_transformed(waves, back=True), -1, 0)
+    return out
+
+
+def within_margin(
+    images: np.ndarray, shape: tuple[int, ...], change: Callable[[np.ndarray], np.ndarray], margin: Any
+) -> np.ndarray:
+    """Images with the middle part of that `shape` changed, and any margin around it set to `margin`."""
+    pad, (height, width) = (images.shape[1] - shape[0]) // 2, shape[:2]
+    out = np.full(images.shape, margin, np.float32)
+    out[:, pad : pad + height, pad : pad + width] = change(images[:, pad : pad + height, pad : pad + width])
     return out
 
 

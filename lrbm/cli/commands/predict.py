@@ -33,7 +33,7 @@ def run(options: Namespace) -> Report:
     )
     saved, data = load_network(options.network), load_data(options.data, progress=True, **given_data_flags(options))
     network, classes = saved._network, saved.classes
-    if data.shape not in (network.architecture.image_shape, network.grid[1:]):
+    if data.shape not in (network.architecture.image_shape, network.padded_shape):
         ours, theirs = ("x".join(map(str, shape)) for shape in (network.architecture.image_shape, data.shape))
         raise LabError(f"The network takes images of {ours} pixels, but these have {theirs}: add --resize {ours}.")
     check_against_network(network, data._pixels, data.name)

@@ -9,7 +9,7 @@ from lrbm.engine.figures import COLOURS, to_data
 from lrbm.engine.figures.finetuning_charts import codes_chart
 from lrbm.engine.finetuning.prediction import decode, encode, reconstruct
 from lrbm.engine.finetuning.training import Finetuned
-from lrbm.engine.io.data import as_grids
+from lrbm.engine.io.data import as_grids, from_grids
 
 from ....protocol.encoding import pictures
 from ....protocol.parts import within
@@ -44,7 +44,7 @@ class Autoencode(FinetuningTool):
         network, data = result.network, self.data
         count = min(len(data.test), _MOST_CODES, max(_ENCODED_PIXELS // network.grid.size, 16))
         chosen = np.linspace(0, len(data.test) - 1, count).astype(int)
-        codes = encode(network, data.test[chosen])
+        codes = encode(network, data.pixels.test[chosen])
         groups = [("test images", codes)]
         # More classes than colours could not be told apart, so they are drawn alike.
         if data.test_labels is not None and len(data.classes) <= len(COLOURS):
@@ -57,7 +57,7 @@ class Autoencode(FinetuningTool):
         places = np.meshgrid(np.linspace(left, right, _ATLAS_COLUMNS), np.linspace(top, bottom, _ATLAS_ROWS))
         return {
             "atlas": {
-                "images": pictures(decode(network, np.stack(places, axis=-1).reshape(-1, 2))),
+                "images": pictures(data.drawn(decode(network, np.stack(places, axis=-1).reshape(-1, 2)))),
                 "columns": _ATLAS_COLUMNS,
                 "x": (left, right),
                 "y": (bottom, top),
@@ -66,10 +66,10 @@ class Autoencode(FinetuningTool):
 
     def show(self) -> dict[str, Any]:
         if (result := self.result) and self._rebuilt[0] != (inputs := (result, self._first)):
-            images = self.data.test[(self._first + np.arange(_RECONSTRUCTED)) % len(self.data.test)]
+            images = self.data.pixels.test[(self._first + np.arange(_RECONSTRUCTED)) % len(self.data.test)]
             rebuilt = reconstruct(result.network, images)
-            originals = as_grids(images, (rebuilt.shape[1] - images.shape[1]) // 2)[:, 0]
-            self._rebuilt = inputs, {"originals": pictures(originals), "reconstructions": pictures(rebuilt)}
+            originals = from_grids(as_grids(images, (rebuilt.shape[1] - images.shape[1]) // 2))
+            self._rebuilt = inputs, {"originals": pictures(self.data.drawn(originals)), "reconstructions": pictures(self.data.drawn(rebuilt))}
         shown = super().show()
         if result and self._charted[0] != (choice := (result, self._singled_out)):
             classes = {"names": [name for name, _ in self._codes], "singled_out": self._singled_out}

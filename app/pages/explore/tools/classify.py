@@ -8,7 +8,7 @@ from lrbm.engine.figures import to_data
 from lrbm.engine.figures.finetuning_charts import confusion_map, probabilities_chart
 from lrbm.engine.finetuning.prediction import class_probabilities
 from lrbm.engine.finetuning.training import Finetuned
-from lrbm.engine.io.data import Dataset, as_grids
+from lrbm.engine.io.data import Dataset, as_grids, from_grids
 
 from ....protocol.encoding import pictures
 from ....views.sketch import Sketch
@@ -37,7 +37,7 @@ class Classify(FinetuningTool):
 
     def _take(self, number: int) -> None:
         self._number = number % len(self.data.test)
-        self._sketch = Sketch(as_grids(self.data.test[self._number][None], 0)[0, 0])
+        self._sketch = Sketch(from_grids(as_grids(self.data.pixels.test[self._number][None], 0))[0])
 
     def on_next(self) -> None:
         self.required()
@@ -45,7 +45,7 @@ class Classify(FinetuningTool):
 
     def on_mistake(self) -> None:
         """Take the next test image that the classifier gets wrong."""
-        network, images, labels = self.required().network, self.data.test, self.data.test_labels
+        network, images, labels = self.required().network, self.data.pixels.test, self.data.test_labels
         if labels is None:
             self.visitor.notify("The test images have no labels, so no answer is known to be wrong.")
             return
@@ -79,7 +79,7 @@ class Classify(FinetuningTool):
         kept = np.sort(np.argsort(-probabilities)[:_MOST_GUESSES])
         names, is_drawn = [classes[index][:40] for index in kept], sketch.touched.any()
         return {
-            "image": pictures(sketch.image[None]),
+            "image": pictures(self.data.drawn(sketch.image[None])),
             "guess": {
                 "figure": to_data(probabilities_chart(names, probabilities[kept].round(4))),
                 "answer": classes[probabilities.argmax()][:40],

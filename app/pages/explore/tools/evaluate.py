@@ -28,7 +28,7 @@ _KEPT_LIKELIHOODS = 6
 
 def _likelihood(subject: Subject, effort: str) -> Job[dict[str, Any]]:
     found = yield from likelihoods(subject, EFFORTS[effort])
-    by_pixels = {each.binarisation: each.log_likelihood for each in found.values()}
+    by_pixels = {each.binarisation: each.log_likelihood for each in found.values() if not each.preprocessing}
     return asdict(found["sample"]) | {"by_pixels": by_pixels, "effort": effort}
 
 
