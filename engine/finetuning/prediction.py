@@ -96,7 +96,11 @@ def decode(network: NeuralNetwork, codes: np.ndarray) -> np.ndarray:
         chunk = codes[start : start + _CHUNK, :, None, None]
         passes = [Forward(backend, link, len(chunk)) for link in network.decoder]
         images.append(backend.unpack(_through(passes, backend.pack(chunk)), len(chunk)))
-    decoded, bare, whitening = from_grids(np.concatenate(images)), network.architecture.image_shape, network.architecture.whitening
+    decoded, bare, whitening = (
+        from_grids(np.concatenate(images)),
+        network.architecture.image_shape,
+        network.architecture.whitening,
+    )
     return (within_margin(decoded, bare, whitening.undone, whitening.mean) if whitening else decoded).clip(0, 1)
 
 

@@ -15,6 +15,7 @@ from ..errors import LabError
 from ..io.data import Dataset
 from ..measures.likelihood import EFFORTS
 from ..model.layer_spec import MOST_BYTES, layer_specs
+from ..sampling.binarising import BINARISATIONS
 from ..training.declarations import read_value
 from ..training.settings import DECLARED, Settings, layers_above
 
@@ -63,6 +64,13 @@ class Plan:
         """All cells are scored on the same pixels, whatever they were trained on."""
         return "threshold" if self.base.binarize == "threshold" else "sample"
 
+    @property
+    def pixels(self) -> str:
+        """What those pixels are called."""
+        if self.base.visible == "gaussian":
+            return "whitened" if self.data.whitening else "real-valued"
+        return BINARISATIONS[self.binarize]
+
     def settings(self, trial: Trial) -> Settings:
         """Raises for a cell that cannot exist, such as a dense model with laterals."""
         settings = self.base.changed({**dict(zip(self.grid, trial.cell, strict=True)), "seed": trial.seed})
@@ -98,6 +106,8 @@ def planned(
 ) -> Plan:
     """A checked plan. `axes` are pairs of a setting and its values: a list, or text such as `2,4,6` or `2..8:2`."""
     plan = stored_plan(preset, base, data, axes, seeds, effort, most_trials, most_bytes)
+    if "visible" in plan.grid:
+        raise LabError("visible cannot be varied: a probability and a density share no scale. Make a sweep for each.")
     cells = plan.possible_settings
     for name in plan.grid:
         if not any(settings.uses(name) for settings in cells):

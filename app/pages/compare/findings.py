@@ -33,6 +33,8 @@ def _order(costs: Sequence[float], margin: float) -> tuple[str, int, int]:
 def _likelihood(scores: Scores) -> Finding | None:
     if not (both := scores["likelihood"]):
         return None
+    if both[0].get("preprocessing") != both[1].get("preprocessing"):
+        return Finding("", "Their log-likelihoods cannot be compared: one is a probability, and the other a density.")
     values, bounded = [side["log_likelihood"] for side in both], ["bound" in side["kind"] for side in both]
     doubts = [
         abs(side["reverse_log_z"] - side["log_z"]) for side in both if side["warnings"] and side["method"] == "ais"

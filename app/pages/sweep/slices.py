@@ -141,7 +141,7 @@ def _hint(results: Results, measure: str) -> str:
         return "This sweep leaves the likelihood out."
     if kinds := " ".join(outcome.kind for outcome in outcomes).strip():
         method = "Estimated by AIS" if "estimate" in kinds else "Exact"
-        hint += f" {method}, on {'thresholded' if plan.binarize == 'threshold' else 'sampled'} pixels."
+        hint += f" {method}, on {plan.pixels} pixels."
     if "bound" in kinds:
         hint += " ≥ marks a lower bound."
     if any(outcome.kind and outcome.message for outcome in outcomes):

@@ -52,7 +52,7 @@ export function scoresCard() {
       row("Log-likelihood", "nats; higher is better", cells(likelihood, likelihoodCell)),
     )
     fill(view.hint, update == null ? "Not measured yet." : [
-      `At update ${whole(update)}. Distance, variety and ink are proxies, from ${fantasies} fantasies. The likelihood is of sampled test pixels.`,
+      `At update ${whole(update)}. Distance, variety and ink are proxies, from ${fantasies} fantasies. The likelihood is of ${[...new Set(likelihood?.map(({binarisation}) => binarisation) ?? [])].join(" and ") || "the"} test pixels.`,
       likelihood?.some(({warnings}) => warnings.length) && " Where it is unreliable, open the run in Explore and evaluate it with more effort.",
     ])
   }

@@ -121,9 +121,8 @@ def _table(sweep: Sweep) -> list[str]:
     legend = "Means ± standard deviations over the seeds."
     if "log_likelihood" in columns:
         kinds = " or ".join(sorted({cell["kind"] for cell in cells} - {""}))
-        pixels = {"sample": "sampled", "threshold": "thresholded"}[plan.binarize]
         sign = " (≥)" if "bound" in kinds else ""
-        legend += f" Likelihoods: nats, {pixels} test pixels, {kinds}{sign}."
+        legend += f" Likelihoods: nats, {plan.pixels} test pixels, {kinds}{sign}."
     if "?" in remarks:
         legend += " ? marks a doubtful estimate: runs.csv says why."
     return [*lines, legend]

@@ -6,13 +6,13 @@ test_wasm.py runs this file in a browser.
 
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import fields, replace
+from dataclasses import astuple, fields, replace
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from lrbm.engine.io.data import Dataset
+from lrbm.engine.io.data import Dataset, as_grids
 from lrbm.engine.kernels import get_backend
 from lrbm.engine.kernels.backend import CLAMPED_FIELD, Units, lanes_for
 from lrbm.engine.kernels.cuda import SIMULATED, obstacle
@@ -302,6 +302,52 @@ def test_tie(backend, random, shape):
 def test_step(backend, random, shape, momentum):
     velocity = normal(random, shape) if momentum else None
     conforms(backend, "step", normal(random, shape), normal(random, shape), velocity, 0.1, momentum, 0.01)
+
+
+def variances(random, grid):
+    return random.uniform(0.25, 2, grid).astype(np.float32)
+
+
+@pytest.mark.parametrize(("dtype", "pad", "width"), [(np.uint8, 1, 2), (np.float32, 0, 7)])
+def test_load_gives_each_colour_a_map(backend, random, dtype, pad, width):
+    images, indices = (random.standard_normal((9, 2, width, 3)) * 30 + 100).astype(dtype), random.integers(9, size=16)
+    backend.load(images, indices, found := backend.batch(Grid(3, 2 + 2 * pad, width + 2 * pad), 16))
+    assert_array_equal(backend.unpack(found, 16), as_grids(images[indices], pad))
+
+
+@over_batches
+def test_add_noise(backend, random, grid, count):
+    source, out = grey(random, grid, count), grey(random, grid, count)
+    conforms(backend, "add_noise", source, variances(random, grid), KEY, out)
+
+
+@with_and_without_sampling
+def test_gaussian(backend, random, draw):
+    arguments = variances(random, Grid(2, 3, 3)), units_for(random, Grid(2, 3, 3), 17), draw
+    found, expected = (carry_out(each, "gaussian", arguments)[-1] for each in (backend, REFERENCE))
+    assert_allclose(astuple(found), astuple(expected), atol=ROUNDING, equal_nan=False)
+
+
+@over_batches
+def test_gaussian_statistics(backend, random, grid, count):
+    given = grey(random, grid, count), grey(random, grid, count), count, normal(random, grid), variances(random, grid)
+    outputs = grey(random, grid, 2 * lanes_for(count)), normal(random, grid), normal(random, grid)
+    conforms(backend, "gaussian_statistics", *given, *outputs)
+
+
+def test_step_variance(backend, random):
+    change, offset, bias = (normal(random, (3, 5, 7)) for _ in range(3))
+    conforms(backend, "step_variance", variances(random, (3, 5, 7)), change, offset, 0.05, 0.5, bias)
+
+
+@pytest.mark.parametrize("size", [1, 2, 3])
+def test_through_blocks(backend, random, size):
+    conforms(backend, "through_blocks", size, grey(random, Grid(2, 3, 5), 17), grey(random, Grid(2, 3, 5), 17))
+
+
+def test_adamw(backend, random):
+    values, gradient, first = (normal(random, (3, 5, 7)) for _ in range(3))
+    conforms(backend, "adamw", values, gradient, first, variances(random, (3, 5, 7)), 3, 0.1, 0.01)
 
 
 MODELS = {

@@ -20,6 +20,7 @@ from lrbm.engine.kernels.wasm.variants import all_variants, variants_for
 from lrbm.engine.model.geometry import Grid, Windows
 
 PYTEST = "pytest", "_pytest", "py", "pluggy", "iniconfig", "packaging", "pygments"
+TESTS = "test_conformance.py", "test_closed_forms.py"
 VARIANTS = all_variants()
 # The opcodes that multiply four floats: f32x4.mul and f32x4.relaxed_madd.
 MULTIPLY, FUSED = b"\xfd\xe6\x01", b"\xfd\x85\x02"
@@ -27,13 +28,13 @@ MULTIPLY, FUSED = b"\xfd\xe6\x01", b"\xfd\x85\x02"
 
 @pytest.fixture(scope="module", params=building.MODULES)
 def worker(request, chromium):
-    with PyodideWorker(chromium, request.param, [Path(__file__).with_name("test_conformance.py")], PYTEST) as running:
+    with PyodideWorker(chromium, request.param, [Path(__file__).with_name(name) for name in TESTS], PYTEST) as running:
         running.run("import numpy as np; from lrbm.engine.kernels import get_backend, host_backend")
         yield running
 
 
 def test_it_passes_the_conformance_tests(worker):
-    options = ["test_conformance.py", "-q", "--capture=sys", "--assert=plain", "-p", "no:faulthandler"]
+    options = [*TESTS, "-q", "--capture=sys", "--assert=plain", "-p", "no:faulthandler"]
     assert worker.run(f"import pytest; int(pytest.main({options}))") == 0, worker.printed
     assert re.search(r"\b\d{3} passed, 1 skipped", worker.printed), worker.printed
 

@@ -69,7 +69,13 @@ class Autoencode(FinetuningTool):
             images = self.data.pixels.test[(self._first + np.arange(_RECONSTRUCTED)) % len(self.data.test)]
             rebuilt = reconstruct(result.network, images)
             originals = from_grids(as_grids(images, (rebuilt.shape[1] - images.shape[1]) // 2))
-            self._rebuilt = inputs, {"originals": pictures(self.data.drawn(originals)), "reconstructions": pictures(self.data.drawn(rebuilt))}
+            self._rebuilt = (
+                inputs,
+                {
+                    "originals": pictures(self.data.drawn(originals)),
+                    "reconstructions": pictures(self.data.drawn(rebuilt)),
+                },
+            )
         shown = super().show()
         if result and self._charted[0] != (choice := (result, self._singled_out)):
             classes = {"names": [name for name, _ in self._codes], "singled_out": self._singled_out}
