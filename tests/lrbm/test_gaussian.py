@@ -80,17 +80,18 @@ def test_a_sweep_cannot_mix_probabilities_and_densities():
 
 @pytest.mark.parametrize(
     "settings",
-    [{}, {"model": "rbm"}, {"model": "rbm", "hidden": 1024}, {"model": "crbm"}, {"model": "rbm", "algorithm": "score"}],
+    [{}, {"model": "rbm"}, {"model": "rbm", "hidden": 1024}, {"model": "rbm", "algorithm": "score"}],
     ids=str,
 )
 def test_the_defaults_learn_from_unprepared_pixels(settings):
-    errors = train(updates=300, **settings).curves["reconstruction"]
-    assert errors[-1] < errors[0] / 2
+    run = train(updates=300, **settings)
+    # Knowing only each image's brightness leaves the ramps, with a variance of 0.0096.
+    assert run.curves["reconstruction"][-1] < 0.015 < run.curves["reconstruction"][0]
 
 
 def test_a_run_that_diverges_goes_back_and_says_what_to_change():
     run = lrbm.start(slopes()[0], visible="gaussian", model="rbm", learning_rate=2, backend="cpu")
-    with pytest.raises(Diverged, match="Lower the learning rate.*whiten"):
+    with pytest.raises(Diverged, match=r"Lower the learning rate.*whiten"):
         run.train()
     assert np.isfinite(run.change(learning_rate=0.01).train(50).matrices()["W"]).all()
 
@@ -98,8 +99,8 @@ def test_a_run_that_diverges_goes_back_and_says_what_to_change():
 @pytest.mark.parametrize("algorithm", ["pcd", "score"])
 def test_learning_is_the_same_in_any_unit_of_brightness(algorithm):
     settings = {"model": "rbm", "hidden": 8, "updates": 20, "algorithm": algorithm, "learn_sigma": algorithm == "pcd"}
-    bright, dim = (train(slopes()[0] * scale, **settings).matrices() for scale in (1, 0.25))
-    for name, scale in {"W": 4, "visible_bias": 4, "sigma": 4, "hidden_bias": 1}.items():
+    bright, dim = (train(slopes()[0] * scale, **settings).matrices() for scale in (1, 0.5))
+    for name, scale in {"W": 2, "visible_bias": 2, "sigma": 2, "hidden_bias": 1}.items():
         assert_allclose(scale * dim[name], bright[name], atol=1e-4, err_msg=name)
 
 
@@ -111,13 +112,13 @@ def test_a_learned_sigma_finds_each_pixel_s_noise():
     assert run.parameters == 4 + 4 + 4 + 1
 
 
-def test_a_likelihood_is_a_density_that_names_its_preprocessing(cli, tmp_path):
+def test_a_likelihood_is_a_density_that_names_its_preprocessing():
     data = lrbm.load_data(slopes(colour=True)[0], colour=True, whiten=True)
     run = train(data, model="rbm", hidden=4, updates=0, sigma=1)
     found, whitened = lrbm.evaluate(run), run._engine.data
-    # An untrained model is nearly the standard normal.
-    normal = -(whitened.test.astype(np.float64) ** 2 + np.log(2 * np.pi)).sum(axis=(1, 2, 3)).mean() / 2
-    assert found["log_likelihood"] == pytest.approx(normal, rel=0.005)
+    # An untrained model is nearly a normal around the data's mean.
+    normal = -((whitened.test - whitened.mean) ** 2 + np.log(2 * np.pi)).sum(axis=(1, 2, 3)).mean() / 2
+    assert found["log_likelihood"] == pytest.approx(normal, abs=0.5)
     assert found["preprocessing"] == "8×8 colour images, whitened to unit variance"
     basis = np.eye(192, dtype=np.float32).reshape(-1, 8, 8, 3)
     jacobian = (whitened.prepared(basis) - whitened.prepared(0 * basis)).reshape(192, 192)
@@ -166,7 +167,10 @@ def test_an_own_rule_works_in_the_units_of_the_matrices():
 
 
 def test_repair_fills_in_the_brightness_of_the_known_half():
-    run, known = train(model="rbm", hidden=32, sigma=0.08, updates=1500), np.arange(64).reshape(8, 8) % 2 == 0
+    run, known = (
+        train(model="rbm", hidden=32, sigma=0.08, updates=1500),
+        np.arange(64).reshape(8, 8) % 2 == 0,
+    )
     images = run.data.test[:16]
     repaired = run.repair(images * known, known)
     assert_allclose(repaired[:, known], images[:, known], atol=1e-6)

@@ -179,5 +179,5 @@ def test_log_z_exactly_and_by_annealing(host, model):
     assert complete(exact_log_z(backend, layer)) == pytest.approx(truth, abs=1e-5)
     path = annealing.Path(backend, layer, random_pixels(layer, 1))
     for direction in annealing.forward, annealing.reverse:
-        found = complete(direction(path, 256, 50, 0))
+        found = complete(direction(path, 256, 100, 0))
         assert abs(found.log_z - truth) < 4 * found.stderr < 0.15
