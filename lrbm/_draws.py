@@ -1,5 +1,6 @@
 """What `Run.draw` and `Run.mixing` do: check the arguments, run the chains, and warn."""
 
+import reprlib
 from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
@@ -17,7 +18,8 @@ from lrbm.engine.model.layer_spec import layer_specs
 from lrbm.engine.sampling.draws import TEMPERATURES, Method, Start, draws, passed_up
 from lrbm.engine.sampling.own_sampler import OwnSampler, OwnWalk
 from lrbm.engine.sampling.tempering import TemperedWalk, inverse_temperatures
-from lrbm.engine.sampling.walks import WalkMaker
+from lrbm.engine.sampling.walks import GibbsWalk, WalkMaker
+from lrbm.engine.training.importing import STAND_IN
 
 from ._checks import number, whole_number
 from ._progress import with_progress
@@ -66,17 +68,28 @@ def _data_start(run: "Run", layers: Sequence[Layer], count: int) -> Start:
     return Start(passed_up(run._engine.backend, layers, np.concatenate(images)))
 
 
+def _has_data(run: "Run") -> bool:
+    return run._engine.data.name != STAND_IN
+
+
+def _other_start(run: "Run", layers: Sequence[Layer]) -> Start:
+    """What noise is compared with. A model's own fantasies came from noise too, and would agree with it."""
+    if _has_data(run):
+        return _data_start(run, layers, PAIRS)
+    return Start(passed_up(run._engine.backend, layers, np.zeros((1, *layers[0].visible.grid), np.float32)))
+
+
 def _start(run: "Run", layers: Sequence[Layer], count: int, start: Any, known: Any) -> Start:
-    if not isinstance(start, str):
-        images = np.asarray(start)[None] if np.ndim(start) == len(run.data.test.shape) - 1 else start
+    if isinstance(start, np.ndarray):
+        images = start[None] if start.ndim == len(run._engine.data.shape) else start
         grids = run._grids(images)
         if len(grids) > count:
             raise LabError(f"start holds {len(grids):,} images, but count is only {count:,}.")
         if known is None:
             return Start(passed_up(run._engine.backend, layers, grids))
         return Start(grids, run._held(images, known) != 0, grids)
-    if start not in STARTS:
-        raise LabError(f"start must be {', '.join(STARTS)} or an array of images, not {start!r}.")
+    if not isinstance(start, str) or start not in STARTS:
+        raise LabError(f"start must be {', '.join(STARTS)} or an array of images, not {reprlib.repr(start)}.")
     if known is not None:
         raise LabError("known says which pixels of start to clamp, so start must be an array of images.")
     if start == "training":
@@ -101,28 +114,30 @@ def draw(
         share = count / (count + 2 * PAIRS * bool(check))
         found = yield from part(draws(backend, chosen, method, beginning, count, seed), 0, share)
         if check:
-            data = beginning._replace(states=_data_start(run, chosen, PAIRS).states)
+            data = beginning._replace(states=_other_start(run, chosen).states)
             if differing := (yield from part(disagreement(backend, chosen, method, data, seed), share, 1)):
-                _warn_of_disagreement(differing, method.steps)
+                _warn_of_disagreement(differing, method, "data" if _has_data(run) else "a blank image")
         return found
 
     return from_grids(with_progress(job(), "Drawing", progress))
 
 
-def _warn_of_disagreement(differing: str, steps: int) -> None:
+def _warn_of_disagreement(differing: str, method: Method, other: str) -> None:
+    steps = method.steps
     fact = (
-        f"{steps:,} step{'s' * (steps != 1)}, chains from noise and from data still differ in "
+        f"{steps:,} step{'s' * (steps != 1)}, chains from noise and from {other} still differ in "
         f"{_DIFFERENCES[differing]}, so these draws may not follow p(v) yet"
     )
-    warn(
-        f"After {fact}. Take more steps, or temper: run.mixing() shows how well a sampler does.",
-        f"after {fact}. Raise --steps, or try --sampler tempering.",
-    )
+    if method.walk is GibbsWalk:
+        advice = "sampler='tempering'", "--sampler tempering"
+    else:
+        advice = "another ladder or sampler", "more --rungs and a higher --hottest"
+    warn(f"After {fact}. Try more steps, or {advice[0]}.", f"after {fact}. Try more --steps, or {advice[1]}.")
 
 
 def diagnostics(run: "Run", seed: int, method: Method, progress: bool) -> dict[str, Any]:
     """The fields of a `Mixing`."""
     whole_number("steps", method.steps, 8, _MOST_TRACED_STEPS)
     layers, seed = run._engine.state().layers, whole_number("seed", seed, 0, 2**32 - 1)
-    job = mixing(run._engine.backend, layers, method, _data_start(run, layers, PAIRS), seed)
+    job = mixing(run._engine.backend, layers, method, _other_start(run, layers), seed)
     return asdict(with_progress(job, "Mixing", progress))

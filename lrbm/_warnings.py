@@ -46,8 +46,16 @@ def printing_warnings() -> Iterator[None]:
 
 def warn_of_ignored_settings(given: Iterable[str], runs: Sequence["Settings"]) -> None:
     """Warn of given settings that none of these runs uses. It is no refusal, since scripts pass full sets."""
+    from lrbm.engine.training.settings import LADDER
+
     # A model without laterals does obey a lateral radius: it has refused any that would give it some.
-    if ignored := [name for name in given if name != "lateral_radius" and not any(run.uses(name) for run in runs)]:
+    unused = [name for name in given if name != "lateral_radius" and not any(run.uses(name) for run in runs)]
+    if of_ladder := [name for name in unused if name in LADDER]:
+        warn(
+            f"Training ignores {', '.join(of_ladder)} without algorithm='tempering'.",
+            f"training ignores --{', --'.join(of_ladder)} without --algorithm tempering.",
+        )
+    if ignored := [name for name in unused if name not in LADDER]:
         flags = ", ".join(f"--{name.replace('_', '-')}" for name in ignored)
         models = " or ".join(dict.fromkeys(settings.model for settings in runs))
         warn(

@@ -10,7 +10,10 @@ const TERMS = {
   "Lateral radius r′": "Hidden units of one map talk to their neighbours within r′, and so agree on a whole shape.",
   "Mean field and damping α": "With laterals, each unit's probability depends on the others'. Mean field updates "
     + "all at once, again and again, keeping the share α of the old values.",
-  "Fantasy": "An image that the model makes up: a chain alternates between hidden units and pixels.",
+  "Fantasy": "An image that the model makes up: a chain alternates between hidden units and pixels. "
+    + "It shows probabilities and takes short cuts, so it looks cleaner than a true sample.",
+  "Draw": "A true sample: once its chain has forgotten its start, each image turns up as often as the model says. "
+    + "Tempering gets it there sooner, by swaps with hotter copies that move more freely.",
 }
 
 const KEYS = {"Space": "play or pause", "→": "take a step", "Arrow keys on the hidden maps": "select another unit",

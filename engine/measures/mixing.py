@@ -62,7 +62,7 @@ def r_hat(traces: np.ndarray) -> float:
     return math.sqrt((length - 1) / length + between / within)
 
 
-def _difference(from_noise: np.ndarray, from_data: np.ndarray) -> str | None:
+def difference(from_noise: np.ndarray, from_data: np.ndarray) -> str | None:
     """The first of `QUANTITIES` in which paired chains differ, or else "pattern" if a single visible unit does.
 
     Once both have forgotten their start, each difference d is as likely as −d. Hoeffding's inequality then bounds
@@ -107,7 +107,7 @@ def _both_starts(
         traces.append(np.array(trace).T)
         lates.append(late)
         rates.append(chains.swap_rates)
-    return np.concatenate(traces, axis=1), _difference(*np.split(np.concatenate(lates), 2)), np.mean(rates, axis=0)
+    return np.concatenate(traces, axis=1), difference(*np.split(np.concatenate(lates), 2)), np.mean(rates, axis=0)
 
 
 def disagreement(backend: Backend, layers: Sequence[Layer], method: Method, data: Start, seed: int) -> Job[str | None]:

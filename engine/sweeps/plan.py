@@ -17,7 +17,7 @@ from ..measures.likelihood import EFFORTS
 from ..model.layer_spec import MOST_BYTES, layer_specs
 from ..sampling.binarising import BINARISATIONS
 from ..training.declarations import read_value
-from ..training.settings import DECLARED, Settings, layers_above
+from ..training.settings import DECLARED, LADDER, Settings, layers_above
 
 MOST_TRIALS = 10_000
 MOST_AXES = 6
@@ -111,6 +111,8 @@ def planned(
     cells = plan.possible_settings
     for name in plan.grid:
         if not any(settings.uses(name) for settings in cells):
+            if name in LADDER:
+                raise LabError(f"Only the algorithm tempering uses {name}, so varying it would change nothing.")
             models = " or ".join(dict.fromkeys(settings.model for settings in cells))
             where = " in any layer of this stack" if any(settings.above for settings in cells) else ""
             raise LabError(f"The model {models} does not use {name}{where}, so varying it would change nothing.")
