@@ -40,7 +40,7 @@ class Chains:
     def start_from(self, images: np.ndarray, held: np.ndarray | None = None) -> None:
         """Start at `images`. Chains in a single layer keep the pixels where `held` is true."""
         if held is not None and (pixels := self.layers[0].visible).is_gaussian:
-            # Gaussian chains are slow to leave where they start, and would keep a trace of any scribble.
+            # With a small σ chains hardly move, so what was scribbled must not be where they start.
             images = np.where(held, images, self._backend.download(pixels.mean))
         start = self._backend.pack(pass_up(self._backend, self.layers[:-1], images, self.inference))
         self._start(start)

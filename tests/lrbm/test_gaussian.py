@@ -166,7 +166,7 @@ def test_an_own_rule_works_in_the_units_of_the_matrices():
         assert_allclose(after[name], before[name] + step, atol=1e-6)
 
 
-def test_repair_fills_in_the_brightness_of_the_known_half():
+def test_repair_knows_more_than_the_brightness_and_ignores_what_was_scribbled():
     run, known = (
         train(model="rbm", hidden=32, sigma=0.08, updates=1500),
         np.arange(64).reshape(8, 8) % 2 == 0,
@@ -174,7 +174,9 @@ def test_repair_fills_in_the_brightness_of_the_known_half():
     images = run.data.test[:16]
     repaired = run.repair(images * known, known)
     assert_allclose(repaired[:, known], images[:, known], atol=1e-6)
-    assert abs(repaired - images)[:, ~known].mean() < abs(images.mean(axis=0) - images)[:, ~known].mean() / 2
+    flat = images[:, known].mean(axis=1)[:, None, None]
+    assert abs(repaired - images)[:, ~known].mean() < abs(flat - images)[:, ~known].mean()
+    assert_array_equal(run.repair(np.where(known, images, 1), known), repaired)
 
 
 def test_in_slow_motion_a_filter_moves_by_data_minus_fantasies():
