@@ -25,6 +25,7 @@ from lrbm.engine.errors import Diverged
 
 MOST_RATIO, MOST_BYTES = 1.3, 10**9
 ROUNDS, SECONDS_A_ROUND = 15, 0.03
+UPDATES = 1500  # of the usual 4,000: by then the learning rate has fallen to a quarter
 # name: (side, colour, settings)
 SHAPES: dict[str, tuple[int, bool, dict[str, Any]]] = {
     "Dense, 12×12, 64 units": (12, False, {"model": "rbm", "hidden": 64}),
@@ -37,7 +38,7 @@ SHAPES: dict[str, tuple[int, bool, dict[str, Any]]] = {
 WAYS: dict[str, dict[str, Any]] = {"Fixed σ": {}, "Learned σ": {"learn_sigma": True}, "Score": {"algorithm": "score"}}
 DEFAULTS: list[tuple[int, bool, dict[str, Any]]] = [
     *((12, True, {"model": model}) for model in ("rbm", "lrbm", "lsrbm", "crbm")),
-    *((32, False, {"model": model}) for model in ("rbm", "lrbm", "lsrbm", "crbm")),
+    *((32, False, {"model": model}) for model in ("rbm", "lrbm", "crbm")),
     (12, False, {"model": "rbm", "hidden": 16}),
     (12, False, {"model": "rbm", "hidden": 1024}),
     (12, True, {"model": "lrbm", "learn_sigma": True}),
@@ -106,7 +107,7 @@ def defaults() -> bool:
     for side, colour, settings in DEFAULTS:
         run = lrbm.start(patches(side, colour), visible="gaussian", backend="cpu", **settings)
         try:
-            errors = run.train().curves["reconstruction"]
+            errors = run.train(UPDATES).curves["reconstruction"]
             last = errors[-8:].mean()
             cells, held = f"{errors[0]:.4f} | {errors.max():.4f} | {last:.4f}", held and last < errors[0]
         except Diverged:

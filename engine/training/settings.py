@@ -47,7 +47,7 @@ class Settings:
         Integer,
         None,
         "Padding",
-        "Blank pixels added on each side. Unless given: 2 for 28×28 images, else 0.",
+        "Blank pixels added on each side. Unless given: 2 for binary 28×28 images, else 0.",
         bounds=(0, 64),
     )
     visible: str = _setting(
