@@ -48,14 +48,26 @@ def image_shape(name: str, value: Any) -> tuple[int, ...]:
     return tuple(whole_number(f"Each side of {name.lower()}", side, 1, LARGEST_SIDE) for side in value)
 
 
-def unit_values(name: str, values: object) -> np.ndarray:
-    """An array of numbers from 0 to 1, as float32."""
+def _numbers(name: str, values: object) -> np.ndarray:
     try:
         array = np.asarray(values, np.float32)
     except (TypeError, ValueError) as error:
         raise LabError(f"{name} must be an array of numbers.") from error
     if not array.size:
         raise LabError(f"{name} is empty.")
+    return array
+
+
+def real_values(name: str, values: object) -> np.ndarray:
+    """As `unit_values`, but fractions may be any finite numbers, as a Gaussian model's own draws are."""
+    array = _numbers(name, values)
+    is_real = np.asarray(values).dtype.kind == "f" and np.isfinite(array).all()
+    return array if is_real else unit_values(name, array)
+
+
+def unit_values(name: str, values: object) -> np.ndarray:
+    """An array of numbers from 0 to 1, as float32."""
+    array = _numbers(name, values)
     if not (array.min() >= 0 and array.max() <= 1):
         raise LabError(
             f"{name} must lie between 0 and 1, not {array.min():g} and {array.max():g}: divide bytes by 255."

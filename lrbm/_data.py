@@ -2,11 +2,13 @@
 
 from typing import Any
 
+from lrbm.engine.errors import LabError
 from lrbm.engine.io.data import CATALOGUE, Data, Dataset, DataSource, built_in
 from lrbm.engine.io.data.collection import dataset_of
 from lrbm.engine.io.data.options import ReadOptions
 from lrbm.engine.io.data.preview import advice
 from lrbm.engine.io.data.reading import read_data
+from lrbm.engine.training.presets import get_preset
 
 from ._progress import with_progress
 from ._warnings import warn
@@ -68,10 +70,42 @@ def load_data(
     return data
 
 
-def dataset_from(source: DataSource) -> Dataset:
-    """What a `data` argument names, with the warnings of `load_data`."""
+def dataset_from(source: DataSource, **options: Any) -> Dataset:
+    """What a `data` argument names, with the warnings of `load_data`. The `options` apply if it is not read yet."""
     if isinstance(source, Dataset):
         return source
     if isinstance(source, str) and source in CATALOGUE:
         return built_in(source)
-    return dataset_of(source if isinstance(source, Data) else load_data(source))
+    return dataset_of(source if isinstance(source, Data) else load_data(source, **options))
+
+
+def preset_data(preset: str, source: DataSource | None) -> Dataset:
+    """The data to train that preset on. One for photographs reads them its way, and its σ counts on whitening."""
+    chosen = get_preset(preset)
+    data = dataset_from(chosen.data if source is None else source, **chosen.reading)
+    if not chosen.reading.get("whiten") or data.whitening:
+        return data
+    return dataset_of(load_data(data, whiten=True))
+
+
+def reading_like(learned: Dataset | None) -> dict[str, Any]:
+    """The options of `load_data` that cut and colour other images like those that a model learned from."""
+    if learned is None:
+        return {}
+    return {"colour": len(learned.shape) == 3, "patches": learned.shape[0] if learned.are_patches else None}
+
+
+def data_like(source: DataSource, learned: Dataset) -> Dataset:
+    """Other data, under the preprocessing of the data that a model learned from."""
+    options = reading_like(learned)
+    data = dataset_from(source, **options)
+    if data is learned:
+        return data
+    if len(data.shape) > len(learned.shape):
+        raise LabError(f"The model is grey, so read {data.name} without colour.")
+    if data.shape != learned.shape and (learned.are_patches or len(data.shape) < len(learned.shape)):
+        data = dataset_of(load_data(data, **options))
+    if learned.whitening and data.shape != learned.shape:
+        size = "x".join(map(str, learned.shape[:2]))
+        raise LabError(f"The model's whitening is for images of {size} pixels: resize those of {data.name} to that.")
+    return data.whitened(learned.whitening) if learned.whitening else data.pixels

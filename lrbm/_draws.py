@@ -87,6 +87,8 @@ def _start(run: "Run", layers: Sequence[Layer], count: int, start: Any, known: A
             raise LabError(f"start holds {len(grids):,} images, but count is only {count:,}.")
         if known is None:
             return Start(passed_up(run._engine.backend, layers, grids))
+        if run._engine.data.whitening:
+            raise LabError("Each whitened value depends on every pixel, so none can be clamped: use repair.")
         return Start(grids, run._held(images, known) != 0, grids)
     if not isinstance(start, str) or start not in STARTS:
         raise LabError(f"start must be {', '.join(STARTS)} or an array of images, not {reprlib.repr(start)}.")
@@ -119,7 +121,7 @@ def draw(
                 _warn_of_disagreement(differing, method, "data" if _has_data(run) else "a blank image")
         return found
 
-    return from_grids(with_progress(job(), "Drawing", progress))
+    return run._engine.data.as_pixels(from_grids(with_progress(job(), "Drawing", progress)))
 
 
 def _warn_of_disagreement(differing: str, method: Method, other: str) -> None:

@@ -22,7 +22,7 @@ from lrbm.engine.sampling.binarising import BINARISATIONS
 from lrbm.engine.training.presets import PRESETS
 
 from ._checks import PathLike, whole_number
-from ._data import dataset_from, load_data
+from ._data import data_like, dataset_from, load_data, reading_like
 from ._polarity import check_against_data
 from ._progress import with_progress
 from ._run import Run
@@ -81,9 +81,11 @@ def evaluate(
     chosen, seed = _effort(effort, chains, temperatures), whole_number("seed", seed, 0, 2**32 - 1)
     _one_of("part", part, PARTS)
     _one_of("binarize", binarize, BINARISATIONS)
+    model, learned = opened(model)
     if not (data is None or isinstance(data, Data | Dataset) or (isinstance(data, str) and data in CATALOGUE)):
-        data = load_data(data)
-    backend, given = host_backend(threads), None if data is None else dataset_from(data)
+        data = load_data(data, **reading_like(learned))
+    backend = host_backend(threads)
+    given = None if data is None else data_like(data, learned) if learned else dataset_from(data)
     subject, is_run = _subject(model, given)
     subject = replace(subject, backend=backend)
     if depth is not None:
@@ -99,7 +101,7 @@ def evaluate(
     padding = padding_for(subject.layers[0].visible.grid, on_given.data.shape)
     result = asdict(found) | {"padding": padding, "warnings": list(found.warnings)}
     if padding and not (is_run and on_given.data.shape == subject.data.shape):  # a run's own margin is no guess
-        height, width = on_given.data.shape
+        height, width = on_given.data.shape[:2]
         warn(
             f"The images of {on_given.data.name} are {height}×{width} pixels, and are padded to the model's "
             f"{height + 2 * padding}×{width + 2 * padding}: the figure holds only if it learned from such images."
@@ -147,22 +149,30 @@ def _effort(name: str, chains: int | None, temperatures: int | None) -> Effort:
     return effort
 
 
-def _subject(model: object, given: Dataset | None) -> tuple[Subject, bool]:
-    """What `model` names, and whether it is a run. Dense weights are taken to have learned from the `given` data."""
+def opened(model: Any) -> tuple[Any, Dataset | None]:
+    """A run, which is loaded if need be, and its data. Dense weights stay as they are given, and have none."""
+    if isinstance(model, Mapping):
+        return model, None
+    if not isinstance(model, Run):
+        if not isinstance(model, str) and not hasattr(model, "__fspath__"):
+            raise LabError(f"model must be a run, a path or a mapping of dense weights, not {type(model).__name__}.")
+        if model not in PRESETS or Path(model).is_file():
+            with open_npz(Path(model), str(model)) as arrays:
+                if is_dense(arrays):
+                    return model, None
+        model = load(model, backend=host_backend().name)
+    return model, model._engine.data
+
+
+def _subject(model: Any, given: Dataset | None) -> tuple[Subject, bool]:
+    """What `opened` gave, and whether it is a run. Dense weights are taken to have learned from the `given` data."""
     if isinstance(model, Run):
         return Subject.of(model._engine.state()), True
+    data = given or dataset_from("mnist")
     if isinstance(model, Mapping):
-        data = given or dataset_from("mnist")
         try:
             return Subject(dense_layers(model, data.shape), data), False
         except LabError as error:
             raise LabError(f"Cannot use this model: {error}") from error
-    if not isinstance(model, str) and not hasattr(model, "__fspath__"):
-        raise LabError(f"model must be a run, a path or a mapping of dense weights, not {type(model).__name__}.")
-    path: Any = model
-    if path not in PRESETS or Path(path).is_file():
-        with open_npz(Path(path), str(path)) as arrays:
-            if is_dense(arrays):
-                data = given or dataset_from("mnist")
-                return Subject(dense_layers(arrays, data.shape), data), False
-    return _subject(load(path, backend=host_backend().name), given)
+    with open_npz(Path(model), str(model)) as arrays:
+        return Subject(dense_layers(arrays, data.shape), data), False

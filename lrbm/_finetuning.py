@@ -13,7 +13,7 @@ from lrbm.engine.kernels import host_backend
 from lrbm.engine.training.declarations import listing_settings
 
 from ._checks import PathLike, file_path, unit_values
-from ._data import dataset_from
+from ._data import data_like
 from ._polarity import check_against_data, check_against_network
 from ._progress import with_progress
 from ._run import Run
@@ -126,7 +126,7 @@ def start_finetuning(
     if not isinstance(run, Run) and not isinstance(run, str) and not hasattr(run, "__fspath__"):
         raise LabError(f"run must be a run, a path or a preset's name, not {type(run).__name__}.")
     state = (run if isinstance(run, Run) else load(run, backend=host_backend().name))._engine.state()
-    finetuning = Finetuning(state, recipe, threads, None if data is None else dataset_from(data))
+    finetuning = Finetuning(state, recipe, threads, None if data is None else data_like(data, state.data))
     check_against_data(state.data, finetuning.data)
     return finetuning
 

@@ -16,7 +16,7 @@ _MARGIN = 0.15
 
 
 def check_against_data(learned: Dataset, given: Dataset) -> None:
-    if given is not learned and _are_opposite(learned.mean, given.mean):
+    if given is not learned and not learned.is_photographic and _are_opposite(learned.mean, given.mean):
         _warn(given.name)
 
 

@@ -7,10 +7,12 @@ import numpy as np
 
 from lrbm.engine.errors import LabError
 from lrbm.engine.io.archive import replacing
-from lrbm.engine.io.data import Data
+from lrbm.engine.io.data import Data, as_grids
 from lrbm.engine.io.data.collection import data_of
+from lrbm.engine.io.data.dataset import in_colour
 from lrbm.engine.io.runs import dense_arrays, save_run
-from lrbm.engine.model import energy, projection
+from lrbm.engine.measures.receptive_fields import filter_pictures
+from lrbm.engine.model import energy
 from lrbm.engine.model.layer_spec import padding
 from lrbm.engine.sampling.draws import STEPS
 from lrbm.engine.sampling.fantasies import fantasies
@@ -20,8 +22,8 @@ from lrbm.engine.training.curves import CurvePoint
 from lrbm.engine.training.own_rule import OwnRule
 from lrbm.engine.training.run import TrainingRun
 
-from . import _draws
-from ._checks import PathLike, check_functions, file_path, unit_values, whole_number
+from . import _draws, _restoring
+from ._checks import PathLike, check_functions, file_path, real_values, unit_values, whole_number
 from ._progress import with_progress
 from ._warnings import warn_of_ignored_settings, warn_of_stand_in
 
@@ -33,8 +35,9 @@ Callback: TypeAlias = Callable[["Run"], object]
 class Run:
     """A model and the state of its training. `start`, `train` and `load` make one.
 
-    Images have shape (N, H, W) and lie in [0, 1]. They may come with or without the model's padding,
-    and go out with it. In a stack, `hidden`, `energy`, `free_energy` and `repair` use the first layer.
+    Images have shape (N, H, W), or for a model in colour (N, H, W, 3), and lie in [0, 1]. They may come with or without
+    the model's padding, and go out with it. Any whitening is applied on the way in, and undone on the way out.
+    In a stack, `hidden`, `energy`, `free_energy`, `repair` and `restore` use the first layer.
 
     Example:
         >>> run = lrbm.start("bars-and-stripes", updates=20)
@@ -153,7 +156,7 @@ class Run:
         engine = self._engine
         count = whole_number("count", count, 1, _MOST_SAMPLED_PIXELS // engine.layers[0].visible.grid.size)
         job = fantasies(engine.backend, engine.layers, self._inference, count, whole_number("seed", seed, 0, 2**32 - 1))
-        return with_progress(job, "Sampling", progress)
+        return engine.data.as_pixels(with_progress(job, "Sampling", progress)).clip(0, 1)
 
     def draw(
         self,
@@ -217,8 +220,31 @@ class Run:
         """
         grids, held = self._grids(images), self._held(images, known)
         engine, seed = self._engine, whole_number("seed", seed, 0, 2**32 - 1)
+        if engine.data.whitening:  # each whitened value depends on every pixel, so none can be clamped
+            pairs = zip(self._padded(images, engine.data.whitening.mean), held[:, 0] != 0, strict=True)
+            return np.stack([self.restore(image, noise=0, known=mask) for image, mask in pairs])
         job = fantasies(engine.backend, engine.layers[:1], self._inference, len(grids), seed, (grids, held))
-        return with_progress(job, "Repairing", False)
+        return with_progress(job, "Repairing", False).clip(0, 1)
+
+    def restore(
+        self,
+        photograph: np.ndarray,
+        *,
+        noise: float | None = None,
+        known: np.ndarray | None = None,
+        progress: bool = False,
+    ) -> np.ndarray:
+        """A whole photograph of any size, with its noise removed and its holes filled, patch by patch: in [0, 1].
+
+        It needs Gaussian pixels, and does best after score matching, as in `lrbm.load("photos")`.
+
+        Args:
+            photograph: array (H, W) or (H, W, 3), of bytes or in [0, 1], whether or not the model is in colour.
+            noise (float): its standard deviation, such as 25 / 255; 0 only fills holes. Unless given: estimated.
+            known: boolean array (H, W), false where a pixel is to be filled in.
+            progress (bool): show a bar on standard error.
+        """
+        return _restoring.restore(self._engine.state(), photograph, noise, known, progress)
 
     def hidden(self, images: np.ndarray) -> np.ndarray:
         """P(h = 1 | v) for `images` (N, H, W), by mean field if there are laterals: (N, maps, rows, columns)."""
@@ -245,12 +271,12 @@ class Run:
         return energy.free_energy(self._engine.backend, self._engine.layers[0], self._grids(images), self._inference)
 
     def filters(self, units: list[int]) -> np.ndarray:
-        """The signed filters of `units`, a list of N numbers in the top layer, projected down to (N, H, W)."""
+        """The signed filters of `units`, a list of N numbers in the top layer, projected down to the pixels."""
         if not np.iterable(units):
             raise LabError(f"units must be a list of unit numbers, such as [0, 3], not {units!r}.")
         layers = self._engine.state().layers
         chosen = [whole_number("A unit", unit, 0, layers[-1].hidden.grid.size - 1) for unit in units]
-        return projection.filters(layers, chosen) if chosen else np.zeros((0, *layers[0].visible.grid[1:]))
+        return filter_pictures(layers, chosen or [0], self._engine.data)[: len(chosen)]
 
     def matrices(self) -> dict[str, np.ndarray]:
         """Dense `W` (pixels × units), `L`, `visible_bias` and `hidden_bias`."""
@@ -271,16 +297,26 @@ class Run:
         return Inference.of(self._engine.settings)
 
     def _held(self, images: np.ndarray, known: np.ndarray) -> np.ndarray:
+        """`known` on the model's grid, with any margin held too. A pixel's colours are known together."""
+        mask, shape = np.asarray(known, bool), np.shape(images)
         try:
-            return self._grids(np.broadcast_to(np.asarray(known, bool), np.shape(images)), margin=1)
+            mask = mask.all(axis=3) if mask.shape == shape and mask.ndim == 4 else np.broadcast_to(mask, shape[:3])
         except ValueError as error:
-            raise LabError(f"known has shape {np.shape(known)}, but the images have {np.shape(images)}.") from error
+            raise LabError(f"known has shape {np.shape(known)}, but the images have {shape}.") from error
+        return as_grids(self._padded(in_colour(mask) if len(shape) == 4 else mask, 1), 0)
 
-    def _grids(self, images: np.ndarray, margin: float = 0) -> np.ndarray:
-        array, bare = unit_values("images", images), self._engine.data.shape
-        padded, pad = self._engine.layers[0].visible.grid[1:], padding(self._engine.settings, bare)
+    def _grids(self, images: np.ndarray) -> np.ndarray:
+        """Pixels as the model sees them."""
+        return as_grids(self._engine.data.prepared(self._padded(images, 0)), 0)
+
+    def _padded(self, images: np.ndarray, margin: Any) -> np.ndarray:
+        engine, bare = self._engine, self._engine.data.shape
+        array = (real_values if engine.settings.visible == "gaussian" else unit_values)("images", images)
+        size, pad = engine.layers[0].visible.grid[1:], padding(engine.settings, bare)
         if array.shape[1:] == bare:
-            array = np.pad(array, ((0, 0), (pad, pad), (pad, pad)), constant_values=margin)
-        if array.shape[1:] != padded:
-            raise LabError(f"images must have shape (N, {bare[0]}, {bare[1]}), not {array.shape}.")
-        return array[:, None]
+            padded = np.full((len(array), *size, *bare[2:]), margin, np.float32)
+            padded[:, pad : pad + bare[0], pad : pad + bare[1]] = array
+            return padded
+        if array.shape[1:] != (*size, *bare[2:]):
+            raise LabError(f"images must have shape (N, {', '.join(map(str, bare))}), not {array.shape}.")
+        return array

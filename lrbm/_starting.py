@@ -8,12 +8,12 @@ from lrbm.engine.kernels import get_backend
 from lrbm.engine.sampling.own_sampler import OwnSampler
 from lrbm.engine.training.declarations import listing_settings
 from lrbm.engine.training.own_rule import OwnRule
-from lrbm.engine.training.presets import DEFAULT_PRESET, PRESETS, get_preset, pretrained_path, settings_for, with_recipe
+from lrbm.engine.training.presets import DEFAULT_PRESET, PRESETS, pretrained_path, settings_for, with_recipe
 from lrbm.engine.training.run import TrainingRun
 from lrbm.engine.training.settings import DECLARED
 
 from ._checks import PathLike, file_path
-from ._data import dataset_from
+from ._data import preset_data
 from ._run import Callback, Run
 from ._warnings import warn_of_ignored_settings
 
@@ -43,7 +43,7 @@ def start(
         (0, 10, 100)
     """
     chosen, engine = settings_for(preset, with_recipe(preset, settings)), get_backend(backend, threads)
-    run = TrainingRun.start(chosen, dataset_from(get_preset(preset).data if data is None else data), engine)
+    run = TrainingRun.start(chosen, preset_data(preset, data), engine)
     warn_of_ignored_settings(settings, [chosen])
     return Run(run)
 

@@ -18,10 +18,10 @@ from lrbm.engine.sweeps.forecast import forecast, in_words, on_workers
 from lrbm.engine.sweeps.plan import Trial, planned
 from lrbm.engine.sweeps.results import Results
 from lrbm.engine.sweeps.trial import Outcome, TrialSpec
-from lrbm.engine.training.presets import DEFAULT_PRESET, get_preset, settings_for, with_recipe
+from lrbm.engine.training.presets import DEFAULT_PRESET, settings_for, with_recipe
 
 from ._checks import PathLike, file_path, whole_number
-from ._data import dataset_from
+from ._data import preset_data
 from ._warnings import warn_of_ignored_settings
 
 _MOST_WORKERS = 1024
@@ -61,7 +61,7 @@ class Sweep:
         if keep_runs and out is None:
             raise LabError("keep_runs needs a folder to keep them in: give out.")
         base = settings_for(preset, with_recipe(preset, settings))
-        dataset = dataset_from(get_preset(preset).data if data is None else data)
+        dataset = preset_data(preset, data)
         plan = planned(preset, base, dataset, grid.items(), seeds, effort)
         if both := [name for name in plan.grid if name in settings]:
             raise LabError(f"{both[0]} is both varied and given one value: leave one of them out.")

@@ -14,7 +14,7 @@ from lrbm.engine.io.data.photographs import HELD_OUT, TRAINED_ON
 from lrbm.engine.io.png import png_bytes
 
 # Textures look the same all over, so a corner does.
-CORNERS = {"grass": 256, "gravel": 256, "brick": 256}
+CORNERS = {"grass": 256, "brick": 256}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

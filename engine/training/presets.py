@@ -21,6 +21,7 @@ class Preset:
     title: str
     values: dict[str, Any] = field(default_factory=dict)
     data: str = "mnist"
+    reading: dict[str, Any] = field(default_factory=dict)  # the options with which it reads a person's own images
 
 
 _TABLE_1 = {"pad": 0, "updates": 24000, "batch_size": 50, "schedule": "linear"}

@@ -245,8 +245,14 @@ def _is_within(values: np.ndarray, limit: float) -> bool:
     return all(max(part.max(), -part.min()) < limit for part in parts)
 
 
+def check_pixels(settings: Settings, is_whitened: bool) -> None:
+    if is_whitened and settings.visible != "gaussian":
+        raise LabError("Whitened images are real numbers: set visible to gaussian, or take the preset photos.")
+
+
 def first_state(settings: Settings, data: Dataset, backend: Backend) -> RunState:
     """A run before its first update."""
+    check_pixels(settings, data.whitening is not None)
     layer = _new_layer(settings, data, backend, ())
     return RunState(settings, data, (layer,), 0, (0, settings.updates), Curves.for_run(settings.updates))
 

@@ -1,6 +1,6 @@
 """The flags that say how to read own data, for every subcommand that takes any."""
 
-from argparse import SUPPRESS, ArgumentParser, Namespace
+from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
 from dataclasses import fields
 from typing import Any
 
@@ -26,7 +26,7 @@ def add_data_flags(parser: ArgumentParser) -> None:
         help="of flat rows; last:10 for one-hot columns (default: found)",
     )
     group.add_argument("--split-seed", type=int, metavar="N", help="chooses the test part, if none is given")
-    group.add_argument("--colour", action="store_true", help="keep the colours (default: turn grey)")
+    group.add_argument("--colour", action=BooleanOptionalAction, help="keep the colours (default: turn grey)")
     group.add_argument("--patches", metavar="N", help="cut squares of this side from pictures of any and mixed sizes")
     group.add_argument("--whiten", action="store_true", help="even out slow and fine changes, for --visible gaussian")
 
@@ -35,11 +35,11 @@ def given_data_flags(options: Namespace) -> dict[str, Any]:
     return {flag.name: getattr(options, flag.name) for flag in fields(ReadOptions) if hasattr(options, flag.name)}
 
 
-def given_data(options: Namespace) -> Data | str | None:
-    """What --data and those flags name, if anything."""
+def given_data(options: Namespace, **usual: Any) -> Data | str | None:
+    """What --data and those flags name, if anything. The `usual` options of `load_data` fill in for flags."""
     flags = given_data_flags(options)
     if flags and options.data is None:
         raise LabError(f"--{next(iter(flags)).replace('_', '-')} says how to read data, so it needs --data.")
     if not flags and options.data in (None, *CATALOGUE):
         return options.data
-    return load_data(options.data, progress=True, **flags)
+    return load_data(options.data, progress=True, **usual | flags)

@@ -8,7 +8,7 @@ from ..png import png_levels
 from .dataset import Dataset, in_colour
 from .patches import Cutter, mixed
 
-TRAINED_ON = ("astronaut", "rocket", "grass", "gravel", "brick")
+TRAINED_ON = ("astronaut", "rocket", "grass", "brick")
 # No pretrained model has seen these, and no setting was chosen on them. name: title
 HELD_OUT = {"chelsea": "Cat", "coffee": "Coffee", "camera": "Camera, in grey"}
 

@@ -21,7 +21,7 @@ _NUMBERS_AT_A_TIME = 2**18
 
 
 @cache
-def _cosines(length: int) -> np.ndarray:
+def cosines(length: int) -> np.ndarray:
     """The orthonormal cosine transform, with a wave in each row. Over three colours: grey, and two opponent pairs."""
     waves = np.cos(np.pi / length * np.outer(np.arange(length), np.arange(length) + 0.5))
     return (waves / np.linalg.norm(waves, axis=1, keepdims=True)).astype(np.float32)
@@ -30,21 +30,26 @@ def _cosines(length: int) -> np.ndarray:
 def _transformed(values: np.ndarray, back: bool = False) -> np.ndarray:
     """Along every axis but the last, which counts the images."""
     for axis, length in enumerate(values.shape[:-1]):
-        matrix = _cosines(length).T if back else _cosines(length)
+        matrix = cosines(length).T if back else cosines(length)
         values = (matrix @ values.reshape(int(np.prod(values.shape[:axis])), length, -1)).reshape(values.shape)
     return values
 
 
-def _waves(images: np.ndarray) -> np.ndarray:
+def to_waves(images: np.ndarray) -> np.ndarray:
+    """The cosine transform of images (count, height, width[, 3]), with the count as its last axis."""
     return _transformed(np.ascontiguousarray(np.moveaxis(images, 0, -1), np.float32))
+
+
+def from_waves(waves: np.ndarray) -> np.ndarray:
+    return np.moveaxis(_transformed(waves, back=True), -1, 0)
 
 
 def scaled_waves(images: np.ndarray, gains: np.ndarray) -> np.ndarray:
     """Images of shape (count, *gains.shape), with each wave multiplied by its gain."""
     out, step = np.empty(images.shape, np.float32), max(1, _NUMBERS_AT_A_TIME // gains.size)
     for start in range(0, len(images), step):
-        waves = _waves(images[start : start + step]) * gains[..., None].astype(np.float32)
-        out[start : start + step] = np.moveaxis(_transformed(waves, back=True), -1, 0)
+        waves = to_waves(images[start : start + step]) * gains[..., None].astype(np.float32)
+        out[start : start + step] = from_waves(waves)
     return out
 
 
@@ -76,7 +81,7 @@ class Whitening:
     def fitted(cls, images: np.ndarray) -> "Whitening":
         """The whitening of images like these, which lie in 0–1."""
         mean = np.asarray(images.mean(axis=(0, 1, 2), dtype=np.float64), np.float32)
-        power = np.square(_waves(images - mean)).mean(axis=-1, dtype=np.float64)
+        power = np.square(to_waves(images - mean)).mean(axis=-1, dtype=np.float64)
         detail = (power.sum() - power[0, 0].sum()) / power.size
         gains = (power + max(_FLOOR * detail, _LEAST_FLOOR)) ** -0.5
         variance = max(float((power * gains**2).mean()), 0.01)  # images that are all alike have none

@@ -10,7 +10,8 @@ from typing import Any
 
 from lrbm.engine.measures.subject import SEED
 
-from ..._evaluation import PARTS, evaluate, held_out_remark
+from ..._data import reading_like
+from ..._evaluation import PARTS, evaluate, held_out_remark, opened
 from ..data_flags import add_data_flags, given_data
 from ..options import Report, add_json
 
@@ -42,8 +43,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> Report:
     names = "binarize", "effort", "chains", "temperatures", "depth", "fantasies", "mean_field", "seed", "threads"
-    data = given_data(options)
-    facts = evaluate(options.model, data, part=options.part, progress=True, **{n: getattr(options, n) for n in names})
+    model, learned = opened(options.model)
+    data = given_data(options, **reading_like(learned))
+    facts = evaluate(model, data, part=options.part, progress=True, **{n: getattr(options, n) for n in names})
     lines = [*_lines(facts, options.part), *held_out_remark(data, options.part, "--part all")]
     return Report("\n".join(lines), facts)
 

@@ -11,9 +11,12 @@ from collections.abc import Iterator
 
 from lrbm.engine.finetuning.recipe import DECLARED
 from lrbm.engine.finetuning.storage import save_network
+from lrbm.engine.kernels import host_backend
 
+from ..._data import reading_like
 from ..._finetuning import Network, start_finetuning
 from ..._progress import with_progress
+from ..._starting import load
 from ..checkpoints import Checkpoints
 from ..data_flags import add_data_flags, given_data
 from ..options import Report, add_declared, add_json, add_run, given_settings, output_path
@@ -32,8 +35,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> Report:
     out = output_path(options.out, run=options.run, data=options.data) if options.out is not None else None
     settings, began = given_settings(options, DECLARED), time.perf_counter()
-    data = given_data(options)
-    finetuning, status = start_finetuning(options.run, data, options.threads, settings), 0
+    saved = load(options.run, backend=host_backend().name)
+    data = given_data(options, **reading_like(saved._engine.data))
+    finetuning, status = start_finetuning(saved, data, options.threads, settings), 0
     if out:
         checkpoints = Checkpoints(out, finetuning.snapshot, save_network, advice=lambda _: "Give that to lrbm predict.")
         status = checkpoints.train(finetuning.training(), "Fine-tuning")

@@ -11,7 +11,7 @@ from typing import Any
 from lrbm.engine.errors import LabError
 from lrbm.engine.sweeps.forecast import in_words
 from lrbm.engine.sweeps.plan import SWEEP_EFFORTS, axis_name, value_text
-from lrbm.engine.training.presets import DEFAULT_PRESET
+from lrbm.engine.training.presets import DEFAULT_PRESET, get_preset
 
 from ..._sweeps import Sweep
 from ..data_flags import add_data_flags, given_data, given_data_flags
@@ -95,7 +95,8 @@ def _planned(options: Namespace) -> Sweep:
         grid[axis_name(name)] = values
     arguments = _own_flags(options) | given_settings(options)
     preset = options.preset or DEFAULT_PRESET
-    return Sweep(grid, given_data(options), out=options.out, preset=preset, keep_runs=options.keep_runs, **arguments)
+    data = given_data(options, **get_preset(preset).reading)
+    return Sweep(grid, data, out=options.out, preset=preset, keep_runs=options.keep_runs, **arguments)
 
 
 def _resumed(options: Namespace) -> Sweep:

@@ -12,7 +12,7 @@ from pathlib import Path
 from lrbm.engine.errors import LabError
 from lrbm.engine.io.runs import save_run
 from lrbm.engine.training.declarations import read_value
-from lrbm.engine.training.presets import DEFAULT_PRESET, PRESETS, settings_for
+from lrbm.engine.training.presets import DEFAULT_PRESET, PRESETS, get_preset, settings_for
 from lrbm.engine.training.settings import DECLARED
 
 from ..._checks import whole_number
@@ -79,7 +79,8 @@ def _resume_command(run: Path, out: Path) -> str:
 def _started(options: Namespace) -> Run:
     preset, settings = options.preset or DEFAULT_PRESET, given_settings(options)
     settings_for(preset, settings)  # a mistake in them should not wait for the data to be read
-    return start(given_data(options), preset=preset, backend=options.backend, threads=options.threads, **settings)
+    data = given_data(options, **get_preset(preset).reading)
+    return start(data, preset=preset, backend=options.backend, threads=options.threads, **settings)
 
 
 def _file_to_resume(name: str) -> str:
