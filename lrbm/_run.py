@@ -300,7 +300,7 @@ class Run:
         """`known` on the model's grid, with any margin held too. A pixel's colours are known together."""
         mask, shape = np.asarray(known, bool), np.shape(images)
         try:
-            mask = mask.all(axis=3) if mask.shape == shape and mask.ndim == 4 else np.broadcast_to(mask, shape[:3])
+            mask = np.broadcast_to(mask.all(axis=3) if mask.shape == shape and mask.ndim == 4 else mask, shape[:3])
         except ValueError as error:
             raise LabError(f"known has shape {np.shape(known)}, but the images have {shape}.") from error
         return as_grids(self._padded(in_colour(mask) if len(shape) == 4 else mask, 1), 0)

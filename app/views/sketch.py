@@ -12,7 +12,7 @@ class Sketch:
 
     def __init__(self, image: np.ndarray) -> None:
         self.image = image.astype(np.float32)
-        self.touched = np.zeros(image.shape[:2], bool)
+        self.touched: np.ndarray = np.zeros(image.shape[:2], bool)
 
     def stroke(self, points: list[list[float]], erase: bool) -> None:
         """Draw a line through (x, y) points, each from 0 to 1 across the image."""

@@ -112,7 +112,7 @@ class Restoration:
         holes = ~self._known
         self.picture = smoothly_filled(self.picture, self._known)
         for step, noise in enumerate(_FILLING_NOISES):
-            sums, trust = 0, 0
+            sums = trust = np.zeros(1, np.float32)
             for tiling in (2 * step, 2 * step + 1):
                 job = self._guessing(self.picture, max(float(noise), self._noise), tiling, holes)
                 guess, weights = yield from part(job, *[step / len(_FILLING_NOISES)] * 2)

@@ -117,7 +117,7 @@ def shrunk(images: np.ndarray, factor: int) -> np.ndarray:
     rows = images[:, :height:factor, :width].astype(np.float32)
     for start in range(1, factor):
         rows += images[:, start:height:factor, :width]
-    return sum(rows[:, :, start::factor] for start in range(factor)) / np.float32(factor**2)
+    return sum((rows[:, :, start::factor] for start in range(1, factor)), rows[:, :, ::factor]) / np.float32(factor**2)
 
 
 def in_grey(images: np.ndarray) -> np.ndarray:
