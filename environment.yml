@@ -4,7 +4,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.11,<3.13
+  - python>=3.11,<3.15  # NumPy below 2.5, which numba-cuda needs, has no build for 3.15
   - bokeh>=3.9,<3.11
   - filelock>=3.13
   - holoviews>=1.21

@@ -5,6 +5,7 @@ A visitor's methods are called one at a time, and so need no locks.
 
 import inspect
 import math
+import time
 from collections.abc import Callable, Mapping
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, ClassVar, get_origin
@@ -108,6 +109,13 @@ class Task:
         except StopIteration as end:
             then(end.value)
         return True
+
+    def work_a_turn(self, seconds: float = 0.003) -> float:
+        """Advance the job until it ends or has had those processor seconds. Returns how many it took."""
+        start = time.thread_time()
+        while self.work() and time.thread_time() - start < seconds:
+            pass
+        return time.thread_time() - start
 
 
 _JSON_TYPES: dict[Any, tuple[type, ...]] = {float: (int, float), **{t: (t,) for t in (int, bool, str, list, dict)}}

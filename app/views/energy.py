@@ -1,6 +1,5 @@
 """Histograms of the energy of data and of fantasies."""
 
-import time
 from typing import Any
 
 from lrbm.engine.figures import Chart
@@ -18,7 +17,6 @@ from .view import subject_of
 _ROUNDS_IN_TRAINING = 2, 1
 # ... and how many times their processor time the training gets before the next.
 _TRAINING_FIRST = 12, 40
-_SECONDS_A_TURN = 0.003
 
 
 def _energies_of(subjects: list[Subject], rounds: int) -> Job[list[Energies]]:
@@ -77,11 +75,9 @@ class EnergyView(PlainView):
     def work(self) -> bool:
         if self._task.progress is None:
             return False
-        start = time.thread_time()
-        while self._task.work() and time.thread_time() - start < _SECONDS_A_TURN:
-            pass
+        seconds = self._task.work_a_turn()
         if self.is_training:
-            self._next_after += _TRAINING_FIRST[self.is_crowded] * (time.thread_time() - start)
+            self._next_after += _TRAINING_FIRST[self.is_crowded] * seconds
         return True
 
 

@@ -1,6 +1,5 @@
 """What two runs are worth: their fantasies' distance, variety and ink, and their likelihood."""
 
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
@@ -23,7 +22,6 @@ from ..training.footprint import measuring
 _FANTASIES_IN_TRAINING = 64
 # Training gets this many processor seconds before the first look at it, and then so many times what a look took.
 _FIRST_LOOK_AFTER, _TRAINING_FIRST = 1.0, 5
-_SECONDS_A_TURN = 0.003
 _POINTS_OF_ERROR = 8  # of the learning curve, each from one batch
 
 
@@ -121,11 +119,9 @@ class ScoresView(Part):
         self._start_what_is_due()
         if self._task.progress is None:
             return False
-        start = time.thread_time()
-        while self._task.work() and time.thread_time() - start < _SECONDS_A_TURN:
-            pass
+        seconds = self._task.work_a_turn()
         if self._is_brief:
-            self._next_look += _TRAINING_FIRST * (time.thread_time() - start)
+            self._next_look += _TRAINING_FIRST * seconds
         return True
 
     def show(self) -> dict[str, Any]:

@@ -3,13 +3,12 @@
 import os
 import re
 import shutil
-import subprocess
 import sys
-import tempfile
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
 from playwright.sync_api import expect
+from server_process import ServerProcess
 
 PATIENCE = int(os.environ.get("LRBM_TEST_PATIENCE_MS", 90_000))  # the first page waits for the kernels to compile
 expect.set_options(timeout=PATIENCE)
@@ -29,41 +28,16 @@ def launch(playwright):
     return playwright.chromium.launch(**launch_options())
 
 
-class Server:
+class Server(ServerProcess):
     """`lrbm serve` with those arguments, on a free port."""
 
     def __init__(self, *arguments, autosaves=None, port=0):
-        self._scratch = tempfile.TemporaryDirectory()
-        self.autosaves = autosaves or Path(self._scratch.name) / "autosaves"
-        self._log = Path(self._scratch.name) / "log"
-        command = [sys.executable, "-m", "lrbm", "serve", "--port", port, "--autosaves", self.autosaves, *arguments]
-        with self._log.open("w") as log:
-            self.process = subprocess.Popen(
-                list(map(str, command)),
-                stdout=subprocess.PIPE,
-                stderr=log,
-                encoding="utf-8",
-                env=os.environ | {"PYTHONUTF8": "1"},
-            )
-        found = re.search(r"http://\S+", self.process.stdout.readline())
+        super().__init__()
+        self.autosaves = autosaves or self.folder / "autosaves"
+        command = sys.executable, "-m", "lrbm", "serve", "--port", port, "--autosaves", self.autosaves, *arguments
+        found = re.search(r"http://\S+", self._start(*command))
         assert found, self.log
         self.url, self.port = found[0], urlsplit(found[0]).port
-
-    @property
-    def log(self):
-        return self._log.read_text()
-
-    def stop(self):
-        self.process.terminate()
-        self.process.wait(60)
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *error):
-        self.process.kill()
-        self.process.communicate()
-        self._scratch.cleanup()
 
 
 class Tab:

@@ -1,12 +1,10 @@
 """A built site, and the plainest file server for it."""
 
 import re
-import subprocess
 import sys
-import tempfile
-from pathlib import Path
 
 from filelock import FileLock
+from server_process import ServerProcess
 
 from lrbm.cli import main
 
@@ -35,31 +33,18 @@ def built_site(scratch):
     return folder
 
 
-class SiteServer:
+class SiteServer(ServerProcess):
     """`python -m http.server`, with the site in `folder` under a path of two levels."""
 
     def __init__(self, folder, port=0):
-        self._scratch = tempfile.TemporaryDirectory()
-        self._log = Path(self._scratch.name) / "log"
-        command = [sys.executable, "-u", "-m", "http.server", "-b", "127.0.0.1", "-d", folder.parents[1], str(port)]
-        with self._log.open("w") as log:
-            self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True)
-        self.port = int(re.search(r"port (\d+)", self.process.stdout.readline())[1])
+        super().__init__()
+        greeting = self._start(
+            sys.executable, "-u", "-m", "http.server", "-b", "127.0.0.1", "-d", folder.parents[1], port
+        )
+        self.port = int(re.search(r"port (\d+)", greeting)[1])
         self.url = f"http://127.0.0.1:{self.port}/{folder.parent.name}/{folder.name}/"
 
     @property
     def log(self):
         """A line for each request. One that the browser breaks off also leaves a traceback, which is no fault."""
-        return "".join(line for line in self._log.read_text().splitlines(keepends=True) if '"GET ' in line)
-
-    def stop(self):
-        self.process.kill()
-        self.process.wait()
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *error):
-        self.process.kill()
-        self.process.communicate()
-        self._scratch.cleanup()
+        return "".join(line for line in super().log.splitlines(keepends=True) if '"GET ' in line)
