@@ -29,7 +29,7 @@ LOOKS = 10  # while it trains
 STEPS_AFTER = 600
 MOMENTS = ("Worst while training", "At the end", f"{STEPS_AFTER} steps later", "Opened again", "`lrbm sample`")
 # A model that some preset gives with the same settings has no row of its own.
-CASES = {name: (name, {}) for name in PRESETS} | {
+CASES = {name: (name, {}) for name in PRESETS if settings_for(name).visible == "binary"} | {
     f"model={model}": (DEFAULT_PRESET, {"model": model})
     for model in MODELS
     if settings_for(changes={"model": model}) not in map(settings_for, PRESETS)

@@ -33,6 +33,13 @@ _CONVOLUTIONAL = {
     **{"model": "crbm", **_SHARED_FILTERS, "learning_rate": 1.5, "maps": 12, "pad": 0, "sparsity": 0.008},
     **{"binarize": "threshold", "batch_size": 16, "updates": 1500, "weight_decay": 0.00003},
 }
+# Edges stand out of the noise only if σ is above the whitened brightness's spread, √3. Below it, filters stay noise.
+_PHOTOGRAPHS = {"visible": "gaussian", "algorithm": "score", "sigma": 2, "learning_rate": 0.02, "schedule": "linear"}
+
+
+def _for_photographs(title: str, side: int, values: dict[str, Any]) -> Preset:
+    return Preset(title, _PHOTOGRAPHS | values, f"patches-{side}", {"patches": side, "colour": True, "whiten": True})
+
 
 PRESETS = {
     "lsrbm": Preset("LSRBM from the paper"),
@@ -54,6 +61,7 @@ PRESETS = {
         {"model": "rbm", "hidden": 32, "batch_size": 60, "gibbs_steps": 5, "learning_rate": 0.3, "updates": 3000},
         "bars-and-stripes",
     ),
+    "photos": _for_photographs("Photographs, dense", 8, {"model": "rbm", "hidden": 256, "updates": 10000}),
 }
 
 

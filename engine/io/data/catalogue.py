@@ -12,6 +12,7 @@ from lrbm import assets
 from ...errors import LabError
 from .dataset import Dataset, DeferredDataset
 from .landscapes import landscapes
+from .photographs import photograph_patches
 
 
 def _mnist_file(name: str, header_bytes: int, *shape: int) -> np.ndarray:
@@ -75,6 +76,10 @@ CATALOGUE: dict[str, tuple[str, Callable[[], Dataset]]] = {
             partial(_bars_and_stripes, f"bars-and-stripes-{side}", side),
         )
         for side in (3, 8)
+    },
+    **{
+        f"patches-{side}": (f"Photographs, {side}×{side}", partial(photograph_patches, f"patches-{side}", side))
+        for side in (8, 16)
     },
 }
 

@@ -9,7 +9,7 @@ from lrbm.engine.jobs import complete
 from lrbm.engine.measures.consistency import draw_fantasies
 from lrbm.engine.measures.quality import count_blank
 from lrbm.engine.measures.subject import Subject
-from lrbm.engine.training.presets import PRESETS
+from lrbm.engine.training.presets import PRESETS, settings_for
 
 TINY = {"data": "bars-and-stripes-3", "updates": 50, "batch_size": 16}
 
@@ -18,7 +18,7 @@ def chains(tab):
     return tab.explore.parts["fantasies"].chains
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", [name for name in PRESETS if settings_for(name).visible == "binary"])
 def test_at_most_one_of_sixteen_fantasies_of_a_pretrained_run_is_blank(preset):
     tab = Direct().follow(preset=preset)
     state, opening = tab.explore.selection.state, chains(tab).images()
