@@ -62,6 +62,14 @@ PRESETS = {
         "bars-and-stripes",
     ),
     "photos": _for_photographs("Photographs, dense", 8, {"model": "rbm", "hidden": 256, "updates": 10000}),
+    "photos-local": _for_photographs(
+        "Photographs, local", 16, {"model": "lrbm", "maps": 8, "radius": 4, "sigma": 2.5, "updates": 6000}
+    ),
+    "photos-crbm": _for_photographs(
+        "Photographs, convolutional",
+        16,
+        {"model": "crbm", "maps": 24, "radius": 5, "sigma": 3, "batch_size": 16, "learning_rate": 0.03},
+    ),
 }
 
 
