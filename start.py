@@ -104,6 +104,9 @@ def main(arguments: list[str]) -> int:
         sys.exit("LRBM Lab needs Python 3.11 or newer.")
     # The tests' packages are installed without bytecode. Unless Python may keep it, each process compiles them anew.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    if arguments[:1] in (["test"], ["test-newest"]):
+        # The tests' processes fill the cores, and BLAS's threads would then spin as they wait for each other.
+        os.environ |= {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
     if arguments == ["test-install"]:
         install_for_tests()
         return 0
