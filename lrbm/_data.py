@@ -3,7 +3,8 @@
 from typing import Any
 
 from lrbm.engine.errors import LabError
-from lrbm.engine.io.data import CATALOGUE, Data, Dataset, DataSource, built_in
+from lrbm.engine.io.data import Data, Dataset, DataSource, built_in
+from lrbm.engine.io.data.catalogue import names_built_in
 from lrbm.engine.io.data.collection import dataset_of
 from lrbm.engine.io.data.options import ReadOptions
 from lrbm.engine.io.data.preview import advice
@@ -74,15 +75,15 @@ def dataset_from(source: DataSource, **options: Any) -> Dataset:
     """What a `data` argument names, with the warnings of `load_data`. The `options` apply if it is not read yet."""
     if isinstance(source, Dataset):
         return source
-    if isinstance(source, str) and source in CATALOGUE:
-        return built_in(source)
+    if isinstance(source, str) and names_built_in(source):
+        return built_in(source.lower())
     return dataset_of(source if isinstance(source, Data) else load_data(source, **options))
 
 
 def preset_data(preset: str, source: DataSource | None) -> Dataset:
     """The data to train that preset on. One for photographs reads them its way, and its σ counts on whitening."""
     chosen = get_preset(preset)
-    data = dataset_from(chosen.data if source is None else source, **chosen.reading)
+    data = dataset_from(built_in(chosen.data) if source is None else source, **chosen.reading)
     if not chosen.reading.get("whiten") or data.whitening:
         return data
     return dataset_of(load_data(data, whiten=True))

@@ -9,7 +9,8 @@ import numpy as np
 
 from lrbm.engine.errors import LabError
 from lrbm.engine.io.archive import open_npz
-from lrbm.engine.io.data import CATALOGUE, Data, Dataset, DataSource
+from lrbm.engine.io.data import Data, Dataset, DataSource
+from lrbm.engine.io.data.catalogue import names_built_in
 from lrbm.engine.io.matrices import is_dense
 from lrbm.engine.kernels import host_backend
 from lrbm.engine.measures.consistency import fantasy_scores
@@ -82,7 +83,7 @@ def evaluate(
     _one_of("part", part, PARTS)
     _one_of("binarize", binarize, BINARISATIONS)
     model, learned = opened(model)
-    if not (data is None or isinstance(data, Data | Dataset) or (isinstance(data, str) and data in CATALOGUE)):
+    if not (data is None or isinstance(data, Data | Dataset) or (isinstance(data, str) and names_built_in(data))):
         data = load_data(data, **reading_like(learned))
     backend = host_backend(threads)
     given = None if data is None else data_like(data, learned) if learned else dataset_from(data)

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from lrbm.engine.errors import LabError
-from lrbm.engine.io.data import CATALOGUE, Dataset, built_in
+from lrbm.engine.io.data import Dataset, built_in
 from lrbm.engine.training.presets import DEFAULT_PRESET, get_preset, settings_for
 from lrbm.engine.training.settings import DECLARED, Settings
 
@@ -55,12 +55,15 @@ def read_run_link(query: Mapping[str, str], complain: Complain, own_data: OwnDat
     at_hand = own_data() if named == OWN_DATA else None
     if named == OWN_DATA and not at_hand:
         complain("This link was made with uploaded images, which a link cannot hold. Upload them under Tools.")
-    elif named not in (*CATALOGUE, OWN_DATA):
-        complain(f"In the link: there is no built-in data {named[:40]!r}; choose from {', '.join(CATALOGUE)}.")
+    elif named != OWN_DATA:
+        try:
+            at_hand = built_in(named)
+        except LabError as error:
+            complain(f"In the link: {error}")
     settings = settings_for(preset)
     for name in sorted(rest, key=lambda name: name != "model"):
         try:
             settings = settings.changed({name: rest[name]})
         except LabError as error:
             complain(f"In the link: {error}")
-    return preset, settings, at_hand or built_in(named if named in CATALOGUE else data)
+    return preset, settings, at_hand or built_in(data)

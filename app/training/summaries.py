@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from lrbm.engine.io.data import CATALOGUE, Dataset, from_grids
+from lrbm.engine.io.data import Dataset, from_grids
+from lrbm.engine.io.data.catalogue import title_of
 from lrbm.engine.io.data.entries import shown
 from lrbm.engine.kernels import host_backend
 from lrbm.engine.sampling.fantasies import pass_down
@@ -22,7 +23,7 @@ _THUMBNAILS, _THUMBNAIL_SIDE = 4, 32
 
 
 def data_title(data: Dataset) -> str:
-    return CATALOGUE[data.name][0] if data.is_built_in else shown(data.name, 40)
+    return title_of(data.name) if data.is_built_in else shown(data.name, 40)
 
 
 def settings_text(settings: Settings, leave_out: Sequence[str] = ()) -> str:

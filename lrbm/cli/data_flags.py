@@ -5,7 +5,8 @@ from dataclasses import fields
 from typing import Any
 
 from lrbm.engine.errors import LabError
-from lrbm.engine.io.data import CATALOGUE, Data
+from lrbm.engine.io.data import Data
+from lrbm.engine.io.data.catalogue import names_built_in
 from lrbm.engine.io.data.options import ReadOptions
 
 from .._data import load_data
@@ -40,6 +41,6 @@ def given_data(options: Namespace, **usual: Any) -> Data | str | None:
     flags = given_data_flags(options)
     if flags and options.data is None:
         raise LabError(f"--{next(iter(flags)).replace('_', '-')} says how to read data, so it needs --data.")
-    if not flags and options.data in (None, *CATALOGUE):
+    if not flags and (options.data is None or names_built_in(options.data)):
         return options.data
     return load_data(options.data, progress=True, **usual | flags)

@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 
 from ...jobs import complete
-from .catalogue import CATALOGUE, built_in
+from .catalogue import CATALOGUE, built_in, names_built_in
 from .collection import Data, dataset_of
 from .dataset import Dataset, as_grids, from_grids
 from .reading import read_data
@@ -23,6 +23,6 @@ def load_data(source: DataSource) -> Dataset:
     """
     if isinstance(source, Dataset):
         return source
-    if isinstance(source, str) and source in CATALOGUE:
-        return built_in(source)
+    if isinstance(source, str) and names_built_in(source):
+        return built_in(source.lower())
     return dataset_of(source if isinstance(source, Data) else complete(read_data(source)))

@@ -4,6 +4,7 @@ import gzip
 import itertools
 from collections.abc import Callable
 from functools import cache, partial
+from pathlib import Path
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from lrbm import assets
 
 from ...errors import LabError
 from .dataset import Dataset, DeferredDataset
+from .ising import NAMES, Lattice, is_ising_name, ising_data
 from .landscapes import landscapes
 from .photographs import photograph_patches
 
@@ -81,12 +83,34 @@ CATALOGUE: dict[str, tuple[str, Callable[[], Dataset]]] = {
         f"patches-{side}": (f"Photographs, {side}×{side}", partial(photograph_patches, f"patches-{side}", side))
         for side in (8, 16)
     },
+    "ising": (Lattice().title, partial(ising_data, Lattice())),
 }
+BUILT_IN_NAMES = ", ".join([*CATALOGUE, NAMES])  # for messages and help
+# These names come before a file or folder of the same name. No later one may, or it would hide somebody's own images.
+_BEFORE_FILES = ("mnist", "mnist-16", "landscapes", "bars-and-stripes", "bars-and-stripes-3", "bars-and-stripes-8")
+
+
+def _is_known(name: str) -> bool:
+    """Whether `built_in` answers for that name: those of `CATALOGUE`, and Ising data of any size and temperature."""
+    return name in CATALOGUE or is_ising_name(name)
+
+
+def names_built_in(text: str) -> bool:
+    """Whether text that may be a path stands for built-in data, which is then `built_in(text.lower())`."""
+    return text in _BEFORE_FILES or (_is_known(text.lower()) and not Path(text).exists())
+
+
+def title_of(name: str) -> str:
+    return lattice.title if (lattice := Lattice.named(name)) else CATALOGUE[name][0]
+
+
+def built_in(name: str) -> Dataset:
+    """That data set, held once however many runs use it."""
+    if not _is_known(name):
+        raise LabError(f"There is no built-in data {name[:40]!r}; choose from {BUILT_IN_NAMES}.")
+    return ising_data(lattice) if (lattice := Lattice.named(name)) else _listed(name)
 
 
 @cache
-def built_in(name: str) -> Dataset:
-    """That data set, held once however many runs use it."""
-    if name not in CATALOGUE:
-        raise LabError(f"There is no built-in data {name!r}; choose from {', '.join(CATALOGUE)}.")
+def _listed(name: str) -> Dataset:
     return CATALOGUE[name][1]()

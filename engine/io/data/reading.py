@@ -15,7 +15,7 @@ from ...jobs import Job, part
 from . import layout
 from .array_files import read_array
 from .axes import about_axes, as_images, is_like_one_image, is_one_photograph, row_shape
-from .catalogue import CATALOGUE, built_in
+from .catalogue import BUILT_IN_NAMES, CATALOGUE, built_in, names_built_in
 from .collection import NO_LABEL, Data, data_of, in_unit_range, numbered, split
 from .dataset import Dataset
 from .entries import Casualties, FileEntry, Upload, blaming, in_folder, in_upload, listed, on_disk, shown
@@ -68,7 +68,7 @@ def read_data(
     """Read a built-in name, a path, an `Upload` or an array. An upload gets the tighter limits."""
     if options.transpose and options.resize:
         options = replace(options, resize=(options.resize[1], options.resize[0]))  # images are turned last
-    if isinstance(source, str) and source.lower() in CATALOGUE and (source in CATALOGUE or not Path(source).exists()):
+    if isinstance(source, str) and names_built_in(source):
         source = built_in(source.lower())
     if isinstance(source, Dataset | Data):
         data = yield from _altered(data_of(source) if isinstance(source, Dataset) else source, options)
@@ -109,7 +109,7 @@ def _from_memory(source: Any, options: ReadOptions, has_labels: bool) -> Job[Dat
 def reads(source: str, file: Path) -> bool:
     """Whether `read_data` takes that file, which exists, when it is given `source`."""
     path = Path(os.path.expanduser(source))  # noqa: PTH111 (as in `_listed`)
-    if source in CATALOGUE or not os.path.exists(path):  # noqa: PTH110
+    if names_built_in(source) or not os.path.exists(path):  # noqa: PTH110
         return False
     folder = path if path.is_dir() else path.parent
     if path.samefile(file) or not file.resolve().is_relative_to(folder.resolve()):
@@ -149,7 +149,7 @@ def _listed(given: str) -> tuple[list[FileEntry], str]:
     path = Path(os.path.expanduser(given))  # noqa: PTH111 (Path.expanduser raises for an unknown user)
     if not given or not os.path.exists(path):  # noqa: PTH110 (Path.exists raises for a name that is too long)
         close = get_close_matches(given.lower(), CATALOGUE, n=1)
-        hint = f"did you mean {close[0]}?" if close else f"the built-in sets are {', '.join(CATALOGUE)}."
+        hint = f"did you mean {close[0]}?" if close else f"the built-in sets are {BUILT_IN_NAMES}."
         raise LabError(f"There is no file, folder or built-in data {shown(given, 200)!r}; {hint}")
     name = shown(path.name or path.resolve().name)
     with blaming(name):

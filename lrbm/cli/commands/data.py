@@ -8,7 +8,7 @@ from numpy.lib import format as npy
 
 from lrbm.engine.figures.contact_sheet import contact_sheet
 from lrbm.engine.io.archive import replacing
-from lrbm.engine.io.data import CATALOGUE
+from lrbm.engine.io.data.catalogue import BUILT_IN_NAMES
 from lrbm.engine.io.data.collection import in_unit_range
 from lrbm.engine.io.data.preview import describe, drawn_examples, facts
 
@@ -24,7 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "data",
         metavar="NAME|PATH",
-        help=f"{', '.join(CATALOGUE)}; a folder or zip of pictures; or .npy, .npz, .mat, IDX or CSV, or their folder",
+        help=f"{BUILT_IN_NAMES}; a folder or zip of pictures; or .npy, .npz, .mat, IDX or CSV, or their folder",
     )
     parser.add_argument(
         "--out",
