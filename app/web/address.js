@@ -10,6 +10,13 @@ const INTERVAL = 500 // between those that follow
 let waiting = null
 let owedUntil = 0, timer = 0
 
+// Moodle adds this to the address of a page that it frames. It names no view to embed.
+const opened = new URLSearchParams(location.search)
+if (opened.get("embed") === "1") {
+  opened.delete("embed")
+  history.replaceState(history.state, "", `?${opened}`)
+}
+
 export const queryOf = (/** @type {string} */ search) => Object.fromEntries(new URLSearchParams(search))
 
 /** Whether the address is the one that this tab showed last, and so no link that someone opened. */

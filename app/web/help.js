@@ -24,7 +24,8 @@ const definitions = (entries) => el("dl", Object.entries(entries).map(([term, te
 export const helpDialog = () => dialog(
   "What am I looking at?",
   el("p", "This lab trains real Boltzmann machines while you watch. If they are new to you, start on the Learn page."),
-  facts.site && el("p", "All of it runs in this browser, on WebAssembly. A graphics card (CUDA) or a Dask cluster needs the installed lab."),
+  facts.site && el("p", "All of it runs in this browser, on WebAssembly. A graphics card (CUDA) or a Dask cluster needs the installed lab. "
+    + "It is tested in Chromium and Firefox, but not in Safari. ", el("span.kept-offline", "It now opens on this device without a network, too.")),
   definitions(TERMS),
   el("h3", "Keys on the Explore page"),
   definitions(KEYS),

@@ -3,10 +3,13 @@
 import {currentLink} from "lab/address.js"
 import {button, dialog, el, fill} from "lab/dom.js"
 import {EMBEDS} from "lab/embed/link.js"
+import {facts} from "lab/facts.js"
 import {current} from "lab/wire.js"
 
 const COLOURS = {"": "Light or dark, as the reader's system", light: "Light", dark: "Dark"}
 const LOCAL = /^(localhost|127\.[\d.]+|\[::1\])$/
+const FOR_OTHERS = !facts.site ? "publish the lab with: lrbm site"
+  : facts.site.join_url ? `begin it with ${facts.site.join_url}` : "publish this site's folder, and press Share there."
 
 const escaped = (/** @type {string} */ text) => text.replaceAll("&", "&amp;").replaceAll('"', "&quot;").replaceAll("<", "&lt;")
 const options = (/** @type {Record<string, string>} */ choices) => Object.entries(choices).map(([value, text]) => el("option", {value}, text))
@@ -37,7 +40,7 @@ export function shareControls() {
   const box = dialog(
     "Share", el("div", el("label", el("span", "The link to this page"), link), linkState),
     el("h3", "Embed in a course page, a blog or slides"), embedding, nothingToEmbed,
-    LOCAL.test(location.hostname) && el("p.note", "Only this computer can open that address. For others, publish the lab with: lrbm site"),
+    LOCAL.test(location.hostname) && el("p.note", `Only this computer can open that address. For others, ${FOR_OTHERS}`),
   )
   box.classList.add("share")
 

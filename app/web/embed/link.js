@@ -1,5 +1,6 @@
 // @ts-check
 // Links that show one view or one lesson step alone, for a frame in another page: `?embed=NAME&…`.
+import {queryOf} from "lab/address.js"
 
 /**
  * @typedef {object} Embeddable
@@ -33,7 +34,7 @@ export const EMBEDS = {
   },
 }
 
-const {embed: asked, theme, ...query} = Object.fromEntries(new URLSearchParams(location.search))
+const {embed: asked, theme, ...query} = queryOf(location.search)
 const name = asked?.trim().toLowerCase(), page = query.page ?? (name === "step" ? "learn" : "explore")
 const views = Object.hasOwn(EMBEDS, page) ? EMBEDS[page] : {}
 

@@ -3,11 +3,11 @@
 import {queryOf} from "lab/address.js"
 import {embed} from "lab/embed/link.js"
 import {facts} from "lab/facts.js"
+import {HOME} from "lab/site/home.js"
 import {showValues} from "lab/wire.js"
 
 /** @type {{page: string, changes: [part: string, name: string, value: any][]}} */
 const {page, changes} = facts.site.first_frame
-const DATABASE = `lrbm:${new URL(".", location.href).pathname}` // worker.js makes it at the first visit
 
 /** Whether the lab will open on this very frame: the address asks for nothing else, and no work is stored. */
 async function isWhatWillOpen() {
@@ -15,7 +15,7 @@ async function isWhatWillOpen() {
   if (Object.entries(embed?.query ?? queryOf(location.search)).some(([name, value]) => link[name] !== value)) return false
   if (embed) return embed.name !== "phases" // an embed opens on no stored work, but that one takes a step
   try {
-    return !(await indexedDB.databases()).some(({name}) => name === DATABASE)
+    return !(await indexedDB.databases()).some(({name}) => name === HOME) // worker.js makes it at the first visit
   } catch { // Storage is blocked, so there is none.
     return true
   }

@@ -1,6 +1,6 @@
 // @ts-check
 // The files that the first download leaves out, such as MNIST's training images. They follow once the page is live.
-import {fetchOrThrow} from "./packed.js"
+import {checkAnswer, fetchOrThrow} from "./packed.js"
 import {writeFile} from "./python.js"
 
 /** @import {Site} from "./python.js" */
@@ -69,7 +69,7 @@ export class LaterFiles {
     request.open("GET", new URL(piece, this.folder), false)
     request.responseType = "blob"
     request.send()
-    if (request.status !== 200) throw new Error(`${piece} answered ${request.status}`)
+    checkAnswer(piece, request.status, request.getResponseHeader("Content-Type"))
     return request.response
   }
 }

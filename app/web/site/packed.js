@@ -8,12 +8,23 @@
  */
 
 /**
+ * A host may answer with its login form or its front page, and call that a success.
+ * @param {string | URL} address
+ * @param {number} status
+ * @param {string | null} type
+ */
+export function checkAnswer(address, status, type) {
+  if (status !== 200) throw new Error(`${address} answered ${status}`)
+  if (type?.startsWith("text/html")) throw new Error(`${address} answered with a web page, perhaps to log in`)
+}
+
+/**
  * @param {string | URL} address
  * @param {RequestInit} [options]
  */
 export async function fetchOrThrow(address, options) {
   const response = await fetch(address, options)
-  if (!response.ok) throw new Error(`${address} answered ${response.status}`)
+  checkAnswer(address, response.status, response.headers.get("Content-Type"))
   return response
 }
 

@@ -11,12 +11,20 @@ const FOLDER = worker.registration.scope
 const OURS = `lrbm:${FOLDER}:`, CACHE = OURS + build
 const LONGEST_WAIT = 2500
 
+/**
+ * A login form or a front page that a host sends in a file's place would otherwise be kept for good.
+ * @param {string} file
+ */
+async function fetchToKeep(file) {
+  const answer = await fetch(file)
+  const isRight = file === page ? (await answer.clone().text()).includes(build) : !answer.headers.get("Content-Type")?.startsWith("text/html")
+  if (!answer.ok || !isRight) throw new Error(`${file} could not be fetched`)
+  return answer
+}
+
 async function keepAll() {
   const cache = await caches.open(CACHE)
-  for (const file of files) {
-    const kept = await caches.match(file) // an older build has most of them
-    await (kept ? cache.put(file, kept) : cache.add(file))
-  }
+  for (const file of files) await cache.put(file, await caches.match(file) ?? await fetchToKeep(file)) // an older build has most
   await worker.skipWaiting()
 }
 

@@ -3,6 +3,7 @@
 //
 // Each tab starts a worker, and gives it up if it hears in time of an older tab's. That tab, the host, then passes its
 // messages on. Should two workers come to run all the same, stored_files.js lets only the later one write.
+import {FOLDER, HOME} from "lab/site/home.js"
 
 /** @import {Site} from "lab/site/python.js" */
 /** @import {Order, Report} from "lab/site/worker.js" */
@@ -28,15 +29,14 @@ function openChannel(name) {
 
 /**
  * @param {Site} site
- * @param {string} folder the site's address
  * @param {(report: Report) => void} onreport called with what the worker reports to this tab, or to all
  * @param {() => void} onlost called when the worker has gone with its tab
  * @returns {{send: (text: string) => void, save: () => void}}
  */
-export function reachWorker(site, folder, onreport, onlost) {
+export function reachWorker(site, onreport, onlost) {
   const me = `${Date.now()}-${Math.random()}` // the older tab's name sorts first
-  let channel = openChannel(`lrbm:${folder}`)
-  const worker = new Worker(new URL(`${site.workers}worker.js`, folder), {type: "module", name: "lab"})
+  let channel = openChannel(HOME)
+  const worker = new Worker(new URL(`${site.workers}worker.js`, FOLDER), {type: "module", name: "lab"})
   let host = me, isLive = false, silentBeats = 0
 
   const say = (/** @type {object} */ message) => channel?.postMessage({...message, from: me, build: site.build})
@@ -89,7 +89,7 @@ export function reachWorker(site, folder, onreport, onlost) {
 
   worker.onmessage = ({data}) => host === me && passOn(data)
   worker.onerror = (event) => passOn({kind: "failed", cause: event.message ?? "its script could not be fetched"})
-  give({kind: "start", site, folder, kernels: localStorage.getItem("lrbm-kernels")})
+  give({kind: "start", site, folder: FOLDER, home: HOME, kernels: localStorage.getItem("lrbm-kernels")})
   channel?.addEventListener("message", ({data}) => hear(data))
   say({kind: "ask"})
   // A tab that is killed or frozen says nothing.

@@ -5,6 +5,7 @@ import {facts} from "lab/facts.js"
 import {rememberTab} from "lab/identity.js"
 import {notify} from "lab/notices.js"
 import {showFirstFrame} from "lab/site/first_frame.js"
+import {FOLDER} from "lab/site/home.js"
 import {addressOf, unpacked} from "lab/site/packed.js"
 import {showStorage} from "lab/site/storage_notices.js"
 import {reachWorker} from "lab/site/tabs.js"
@@ -12,7 +13,6 @@ import {reachWorker} from "lab/site/tabs.js"
 /** @import {Transport} from "lab/panel_transport.js" */
 /** @import {Report} from "lab/site/worker.js" */
 
-const FOLDER = new URL(".", location.href).href
 const STAGES = {
   download: "Fetching the lab, which then runs on this device…",
   start: "Starting the engine…",
@@ -93,7 +93,7 @@ export async function openTransport(onprogress, onpage) {
   }
 
   try {
-    const worker = reachWorker(facts.site, FOLDER, onreport, () => onend(""))
+    const worker = reachWorker(facts.site, onreport, () => onend(""))
     const bokeh = loadBokeh()
     await Promise.all([live, bokeh, showFirstFrame(onpage, bokeh, live)])
     // A reload ends the worker, and a phone may end a hidden tab without a word.

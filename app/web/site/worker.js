@@ -10,7 +10,7 @@ import {thisDevice} from "./trial_pool.js"
 /** @import {StorageState} from "./stored_files.js" */
 
 /**
- * @typedef {{kind: "start", site: Site, folder: string, kernels: string | null}
+ * @typedef {{kind: "start", site: Site, folder: string, home: string, kernels: string | null}
  *   | {kind: "text", from: string, text: string} | {kind: "close", from: string} | {kind: "save" | "check"}} Order
  *
  * @typedef {{kind: "text", to: string, text: string}
@@ -61,15 +61,15 @@ turns.onmessage = () => {
   else wake()
 }
 
-/** @param {{site: Site, folder: string, kernels: string | null}} order */
-async function start({site, folder, kernels}) {
+/** @param {{site: Site, folder: string, home: string, kernels: string | null}} order */
+async function start({site, folder, home, kernels}) {
   let percent = -1
   const pyodide = await loadPython(site, folder, kernels ?? bestKernels(), (share) => {
     if (percent < (percent = Math.floor(100 * share))) report({kind: "progress", stage: "download", share})
   })
   report({kind: "progress", stage: "start", share: 1})
   const {start} = pyodide.pyimport("lrbm.app.worker.starting"), later = new LaterFiles(site, folder)
-  await stored.open(`lrbm:${new URL(folder).pathname}`)
+  await stored.open(home)
   fetchTheRest = () => later.fetchAll().then(() => report({kind: "fetched"}))
   lab = start(
     stored,

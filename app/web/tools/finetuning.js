@@ -3,6 +3,7 @@ import {card} from "lab/card.js"
 import {chart} from "lab/charts/chart.js"
 import {settingControl} from "lab/controls.js"
 import {button, el, fill, progress, whole} from "lab/dom.js"
+import {facts} from "lab/facts.js"
 import {send, watch, watchValue} from "lab/wire.js"
 
 const NOTES = {
@@ -45,16 +46,18 @@ export function finetuning(part, {introduction, describe}, results) {
   const start = button("Start", () => send(part, "start"), {class: "primary"})
   const save = button("Save network", () => send(part, "save"), {title: "Download it, for lrbm predict"})
   const bar = progress("Fine-tuning", () => send(part, "cancel")), outcome = el("p.outcome")
+  const caution = el("span.note", {hidden: true}, "A reload stops it, and keeps the network so far.")
   results.hidden = true
   watch(part, (shown, changed) => {
     bar.set(shown.progress)
+    caution.hidden = !facts.site || shown.progress == null
     start.textContent = shown.result ? "Start again" : "Start"
     save.hidden = results.hidden = !shown.result
     if (shown.result && (changed.has("result") || changed.has("outdated") || shown.progress == null)) {
       fill(outcome, summary(shown, describe))
     }
   })
-  return [el("p", introduction), recipeFields(part), el(".row.running", start, save, bar), outcome, results]
+  return [el("p", introduction), recipeFields(part), el(".row.running", start, save, bar, caution), outcome, results]
 }
 
 export function curveCard(part) {

@@ -2,6 +2,7 @@
 import {card} from "lab/card.js"
 import {select, settingControl} from "lab/controls.js"
 import {button, chooseFiles, el, fill, progress, whole} from "lab/dom.js"
+import {facts} from "lab/facts.js"
 import {pictures, scale} from "lab/pictures.js"
 import {isDark} from "lab/theme.js"
 import {send, upload, watch} from "lab/wire.js"
@@ -29,7 +30,7 @@ async function dropped(entry) {
 
 export function mount(body, part) {
   const set = (name) => (value) => send(part, "set", {name, value})
-  const sending = progress("Uploading"), reading = progress("Reading", () => send(part, "cancel"))
+  const sending = progress(facts.site ? "Opening" : "Uploading"), reading = progress("Reading", () => send(part, "cancel"))
   async function give(files) {
     if (!files.length || !sending.hidden) return
     sending.set(0)
@@ -42,7 +43,8 @@ export function mount(body, part) {
       ".row", button("Choose files", () => chooseFiles({multiple: true}, give)),
       button("Choose a folder", () => chooseFiles({webkitdirectory: true}, give)), "or drop them here",
     ),
-    el("p.hint", "Pictures or a zip of them (subfolders are labels), .npy, .npz, .mat, IDX, or CSV with one image a row", limit),
+    el("p.hint", `Pictures or a zip of them (subfolders are labels), .npy, .npz, ${facts.site ? "" : ".mat, "}IDX, or CSV with one image a row`, limit),
+    facts.site && el("p.hint", "They are read on this device, and never leave it. TIFF, PNM, grey PNGs of 16 bits and .mat need the installed lab."),
   )
   body.ondragover = (event) => { event.preventDefault(); zone.classList.add("over") }
   body.ondragleave = () => zone.classList.remove("over")

@@ -70,6 +70,7 @@ def test_it_trains_and_goes_on_offline_until_a_newer_build_takes_over(site_folde
         reached = progress(tab)
         assert reached["backend"] == "wasm"
         tab.page.wait_for_selector("body[data-offline=ready]")
+        assert tab.page.locator(".kept-offline").evaluate("note => getComputedStyle(note).display") == "inline"
         assert " 404 " not in server.log
 
     tab.page.context.set_offline(True)
@@ -96,6 +97,35 @@ def test_it_trains_and_goes_on_offline_until_a_newer_build_takes_over(site_folde
         assert newer["python"]["lab"]["pieces"][0] in server.log
         assert not [name for name in ("wasm", "packages") if newer["python"][name]["pieces"][0] in server.log]
     assert not second.faults
+
+
+def test_a_page_that_a_host_sends_in_a_file_s_place_is_not_kept(site_folder, new_tab, tmp_path):
+    install = """async () => {
+        const {installing} = await navigator.serviceWorker.register("service-worker.js")
+        await new Promise((resolve) => installing.addEventListener("statechange", resolve))
+        return installing.state
+    }"""
+    folder = shutil.copytree(site_folder, tmp_path / "served" / "course" / "lab")
+    with SiteServer(folder) as server:
+        tab = new_tab(server.url)
+        tab.page.goto(f"{server.url}?embed=none")  # a page that does not start the engine
+        piece = about(tab)["python"]["loader"]["pieces"][0]
+        (folder / piece).unlink()
+        (folder / piece).mkdir()  # which is answered with a listing
+        assert tab.page.evaluate(install) == "redundant"
+        assert tab.page.evaluate("async piece => await caches.match(piece) === undefined", piece)
+
+
+def test_in_moodle_s_frame_the_whole_lab_opens_and_work_outlasts_an_edit(site_folder, new_tab, tmp_path):
+    (resource := tmp_path / "mod_resource" / "content").mkdir(parents=True)
+    for revision in "1", "2":
+        shutil.copytree(site_folder, resource / revision)
+    with SiteServer(resource) as server:
+        tab = new_tab(f"{server.url}1/index.html", service_workers="block")
+        reached = trained(tab, embed=1)
+        expect(tab.page.locator(".notice")).to_have_count(0)
+        tab.url = f"{server.url}2/index.html"
+        assert progress(tab.open(embed=1))["update"] == reached
 
 
 def test_tabs_share_one_history_and_outlive_a_killed_one(tab):
@@ -168,13 +198,24 @@ def test_with_storage_blocked_the_lab_carries_on_and_offers_the_download(tab, tm
 
 def test_what_a_browser_cannot_do_or_may_not_keep_is_said_in_words(tab):
     images = (assets.FOLDER / "mnist" / "train-images-idx3-ubyte.gz").read_bytes()
-    tab.page.context.route(f"**/{SiteFiles().add_pieces(images)['pieces'][1]}", lambda route: route.abort())
+    piece = f"**/{SiteFiles().add_pieces(images)['pieces'][1]}"
+    tab.page.context.route(piece, lambda route: route.abort())
     tab.open(maps=64, stride=1, start="new").page.evaluate("localStorage.removeItem('lrbm-told-of-clearing')")
     assert "the limit is 256 MB" in tab.error()
     tab.click("Train on")
+    assert "could not be fetched" in tab.error()
+    tab.page.context.route(piece, lambda route: route.fulfill(content_type="text/html", body="Log in"))
+    tab.click("Play")
     assert "could not be fetched" in tab.error()
     tab.page.context.unroute_all()
     tab.click("Play")
     tab.until("page", "shown.progress.update > 4000")
     expect(tab.page.locator(".notice", has_text="may clear it")).to_contain_text("Download my work")
+    tab.click("Pause")
+    tab.click("Help")
+    expect(tab.page.get_by_text("not in Safari")).to_be_visible()
+    expect(tab.page.get_by_text("without a network")).to_be_hidden()  # no service worker may run in this test
+    tab.click("Close")
+    tab.click("Start", tab.tool("Fine-tune a classifier"))
+    expect(tab.page.get_by_text("A reload stops it")).to_be_visible()
     forgive(tab, "ERR_FAILED")

@@ -102,6 +102,8 @@ def test_photographs_and_half_clear_colours_differ_by_rounding_only(tab):
 def test_a_matlab_file_is_refused_with_the_cause(tab):
     dialog = uploaded(tab, {"a.mat": mat(x=IMAGES, y=LABELS)})
     expect(dialog.get_by_role("alert")).to_contain_text("a.mat needs SciPy, which a browser lacks")
+    offered, refused = dialog.locator(".drop .hint").all_inner_texts()
+    assert (".mat" in offered, ".mat need the installed lab" in refused) == (False, True)
 
 
 def test_what_a_browser_cannot_decode_is_named_with_the_cause(tab):
