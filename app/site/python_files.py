@@ -17,9 +17,19 @@ Tree = dict[str, bytes]  # by path
 
 SITE_PACKAGES = "/lib/python3.14/site-packages/"
 # Nothing in the lab imports these, and the first download must stay small.
-_UNUSED_IN_LIBRARY = re.compile(r"(_pyrepl|xmlrpc|unittest|wsgiref|pydoc_data|dbm)/|(pdb|doctest|mailbox|imaplib)\.py")
+_UNUSED_IN_LIBRARY = re.compile(
+    r"(_pyrepl|xmlrpc|unittest|wsgiref|pydoc_data|dbm|multiprocessing|xml/dom)/"
+    r"|(pdb|bdb|doctest|pydoc|profile|cProfile|pstats|trace|pickletools|optparse|plistlib|_pyio|_pydatetime)\.py"
+    r"|(mailbox|imaplib|smtplib|ftplib|poplib|http/(server|cookiejar|cookies)|logging/(config|handlers))\.py"
+)
 _UNUSED_IN_WHEELS = re.compile(
-    r".*/(tests|_examples|include)/|.*\.dist-info/|numpy/(f2py|testing|_pyinstaller)/|.*\.(pyi|pxd|pyx|a|h|pc|ini)$"
+    r".*/(tests|_examples|include)/|.*\.dist-info/|.*\.(pyi|pxd|pyx|a|h|pc|ini)$"
+    r"|numpy/(f2py/|testing/|_pyinstaller/|polynomial/|linalg/lapack_lite)"
+)
+# The lab's own modules that need Numba or processes.
+_UNUSED_IN_LAB = re.compile(
+    r"lrbm/engine/(reproduction/|sweeps/(executors|worker)\.py"
+    r"|kernels/(cuda/(?!__init__)|cpu/(?!__init__|operations|plans)|wasm/(?!__init__|backend)))"
 )
 _APP_FOLDERS = "history", "pages", "protocol", "training", "views", "worker"
 _LAB_FILES = {
@@ -51,7 +61,7 @@ def lab(lessons: Path | None) -> tuple[Tree, Tree]:
         files |= _installed(package, patterns)
     if lessons:
         files |= {f"lrbm/lessons/own/{path.name}": path.read_bytes() for path in lesson_files(lessons)}
-    files = {SITE_PACKAGES + name: contents for name, contents in files.items()}
+    files = {SITE_PACKAGES + name: contents for name, contents in files.items() if not _UNUSED_IN_LAB.match(name)}
     later = {name: contents for name, contents in files.items() if _LATER.match(name)}
     return files | dict.fromkeys(later, b""), later  # each is an empty file until it has come
 
