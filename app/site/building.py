@@ -68,11 +68,14 @@ def build_site(
 
 
 def _add_python(files: SiteFiles, lessons: Path | None, tell: Callable[[str], object]) -> dict[str, Any]:
-    pyodide, (lab, later) = pyodide_folder(), python_files.lab(lessons)
+    pyodide, (lab, later) = pyodide_folder(), python_files.lab()
     sources = python_files.standard_library(), python_files.packages(), lab
-    tell("Compiling Python for the browser")
     library, packages, lab = compiled(*sources)
     kernels = {name: path.read_bytes() for name, path in build_modules().items()}
+    frame = first_frame(packages | lab, kernels["simd"])
+    if lessons:  # only now, so that a changed lesson does not have all of that made again
+        lab |= python_files.own_lessons(lessons)
+    tell("Packing the site")
     first = {
         "loader": (pyodide / "pyodide.mjs").read_bytes(),
         "runtime": (pyodide / "pyodide.asm.mjs").read_bytes(),
@@ -84,7 +87,7 @@ def _add_python(files: SiteFiles, lessons: Path | None, tell: Callable[[str], ob
     return {
         "python": {name: files.add_gzipped(contents) for name, contents in first.items()},
         "kernels": {name: files.add_gzipped(module) for name, module in kernels.items()},
-        "first_frame": first_frame(packages | lab, kernels["simd"]),
+        "first_frame": frame,
         "later": {path: files.add_pieces(contents) for path, contents in later.items()},
         "lock": json.loads((pyodide / "pyodide-lock.json").read_bytes()) | {"packages": {}},
     }

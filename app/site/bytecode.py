@@ -32,7 +32,8 @@ with zipfile.ZipFile("result", "w") as out:
 
 def compiled(*trees: Tree) -> list[Tree]:
     """The same files, with a `.pyc` in the place of each `.py` that the lab uses."""
-    result = run_in_pyodide(_IN_PYODIDE, {name: tree[name] for tree in trees for name in tree})
+    files = {name: tree[name] for tree in trees for name in tree}
+    result = run_in_pyodide(_IN_PYODIDE, files, "Compiling Python for the browser")
     with zipfile.ZipFile(io.BytesIO(result)) as archive:
         made = {name: (f"{name}c", archive.read(name)) for name in archive.namelist()}
     return [dict(made.get(name, (name, contents)) for name, contents in tree.items()) for tree in trees]

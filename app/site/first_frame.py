@@ -34,4 +34,4 @@ with open("result", "w") as out:
 
 def first_frame(python: Tree, kernels: bytes) -> dict[str, Any]:
     """Its `page` and `changes`, as the site's own Python files and kernels compute them."""
-    return json.loads(run_in_pyodide(_IN_PYODIDE, python | {_KERNELS: kernels}))
+    return json.loads(run_in_pyodide(_IN_PYODIDE, python | {_KERNELS: kernels}, "Computing the first screen"))

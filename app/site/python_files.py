@@ -54,16 +54,18 @@ def packages() -> Tree:
     return {SITE_PACKAGES + name: contents for name, contents in files.items()}
 
 
-def lab(lessons: Path | None) -> tuple[Tree, Tree]:
-    """The lab with a lecturer's own lessons: the files of the first download, and those that come later."""
+def lab() -> tuple[Tree, Tree]:
+    """The files of the first download, and those that come later."""
     files: Tree = {}
     for package, patterns in _LAB_FILES.items():
         files |= _installed(package, patterns)
-    if lessons:
-        files |= {f"lrbm/lessons/own/{path.name}": path.read_bytes() for path in lesson_files(lessons)}
     files = {SITE_PACKAGES + name: contents for name, contents in files.items() if not _UNUSED_IN_LAB.match(name)}
     later = {name: contents for name, contents in files.items() if _LATER.match(name)}
     return files | dict.fromkeys(later, b""), later  # each is an empty file until it has come
+
+
+def own_lessons(folder: Path) -> Tree:
+    return {f"{SITE_PACKAGES}lrbm/lessons/own/{path.name}": path.read_bytes() for path in lesson_files(folder)}
 
 
 def as_archive(files: Mapping[str, bytes]) -> bytes:

@@ -15,7 +15,7 @@ def module_of(path):
 
 
 def modules():
-    files = python_files.standard_library() | python_files.packages() | python_files.lab(None)[0]
+    files = python_files.standard_library() | python_files.packages() | python_files.lab()[0]
     return {module_of(path) for path in files if path.endswith((".py", ".so"))}
 
 
@@ -33,7 +33,7 @@ def needed_by(path, source):
 
 
 def test_the_lab_imports_no_module_that_is_left_out(monkeypatch):
-    sources = {path: source for path, source in python_files.lab(None)[0].items() if path.endswith(".py")}
+    sources = {path: source for path, source in python_files.lab()[0].items() if path.endswith(".py")}
     needed = {name for path, source in sources.items() for name in needed_by(path, source)}
     kept = modules()
     for pattern in "_UNUSED_IN_LIBRARY", "_UNUSED_IN_WHEELS", "_UNUSED_IN_LAB":
