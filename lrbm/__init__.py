@@ -8,11 +8,13 @@ The names in `__all__` are the public interface. Every submodule is internal.
 
 import importlib as _importlib
 import typing as _typing
+from importlib.util import find_spec as _find_spec
 
 __all__ = [
     "Data",
     "LabError",
     "Network",
+    "RBMTransformer",
     "Run",
     "Sweep",
     "check_lessons",
@@ -44,6 +46,7 @@ if _typing.TYPE_CHECKING:
     from ._run import Run
     from ._starting import load, start, train
     from ._sweeps import Sweep, sweep
+    from ._transformer import RBMTransformer
 else:
     # A name is imported when it is first used, so that a program loads only the libraries that it needs.
     _HOMES = {
@@ -59,9 +62,21 @@ else:
         "._run": ["Run"],
         "._starting": ["load", "start", "train"],
         "._sweeps": ["Sweep", "sweep"],
+        "._transformer": ["RBMTransformer"],
     }
+    # Without its library such a name still exists, so that `from lrbm import *` and `help(lrbm)` work.
+    _NEEDS = {"RBMTransformer": ("sklearn", "scikit-learn")}
+
+    def _refusal(name):
+        def refuse(*arguments, **settings):
+            """This needs a library that is not installed."""
+            raise __getattr__("LabError")(f"lrbm.{name} needs {_NEEDS[name][1]}: pip install {_NEEDS[name][1]}")
+
+        return refuse
 
     def __getattr__(name):
+        if name in _NEEDS and not _find_spec(_NEEDS[name][0]):
+            return _refusal(name)
         for home, names in _HOMES.items():
             if name in names:
                 globals()[name] = value = getattr(_importlib.import_module(home, __name__), name)

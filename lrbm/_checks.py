@@ -41,6 +41,13 @@ def number(name: str, value: object, low: float, high: float) -> float:
     return float(value)
 
 
+def layer_number(value: object, layers: int) -> int:
+    """Which of so many layers `value` names, from 1. Negative numbers count from the top."""
+    if isinstance(value, numbers.Integral) and -layers <= int(value) < 0:
+        return layers + 1 + int(value)
+    return whole_number("layer", value, 1, layers)
+
+
 def image_shape(name: str, value: Any) -> tuple[int, ...]:
     """The argument `name` as (height, width), or in colour (height, width, 3)."""
     if not isinstance(value, tuple | list) or len(value) < 2 or tuple(value[2:]) not in ((), (3,)):

@@ -1,5 +1,6 @@
 """`Run`: a model and the state of its training."""
 
+import io
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
@@ -10,20 +11,21 @@ from lrbm.engine.io.archive import replacing
 from lrbm.engine.io.data import Data, as_grids
 from lrbm.engine.io.data.collection import data_of
 from lrbm.engine.io.data.dataset import in_colour
-from lrbm.engine.io.runs import dense_arrays, save_run
+from lrbm.engine.io.runs import dense_arrays, load_run, save_run, write_run
+from lrbm.engine.kernels import get_backend
 from lrbm.engine.measures.receptive_fields import filter_pictures
 from lrbm.engine.model import energy
 from lrbm.engine.model.layer_spec import padding
 from lrbm.engine.sampling.draws import STEPS
 from lrbm.engine.sampling.fantasies import fantasies
-from lrbm.engine.sampling.inference import Inference, infer_hidden
+from lrbm.engine.sampling.inference import Inference, infer_hidden, pass_up
 from lrbm.engine.sampling.own_sampler import OwnSampler
 from lrbm.engine.training.curves import CurvePoint
 from lrbm.engine.training.own_rule import OwnRule
 from lrbm.engine.training.run import TrainingRun
 
 from . import _draws, _restoring
-from ._checks import PathLike, check_functions, file_path, real_values, unit_values, whole_number
+from ._checks import PathLike, check_functions, file_path, layer_number, real_values, unit_values, whole_number
 from ._progress import with_progress
 from ._warnings import warn_of_ignored_settings, warn_of_stand_in
 
@@ -37,7 +39,7 @@ class Run:
 
     Images have shape (N, H, W), or for a model in colour (N, H, W, 3), and lie in [0, 1]. They may come with or without
     the model's padding, and go out with it. Any whitening is applied on the way in, and undone on the way out.
-    In a stack, `hidden`, `energy`, `free_energy`, `repair` and `restore` use the first layer.
+    In a stack, `energy`, `free_energy`, `repair` and `restore` use the first layer.
 
     Example:
         >>> run = lrbm.start("bars-and-stripes", updates=20)
@@ -54,6 +56,11 @@ class Run:
     def __repr__(self) -> str:
         model, data = self._engine.settings.model, self._engine.data.name
         return f"<Run: {model} on {data}, {self.parameters:,} parameters, update {self.update:,} of {self.planned:,}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle holds the saved run, so that later releases open it too."""
+        write_run(self._engine.state(), file := io.BytesIO(), compress=False)
+        return _unpickled, (file.getvalue(), self._engine.backend.name)
 
     def _repr_html_(self) -> str:
         from ._inline import as_html  # only a notebook needs its libraries
@@ -246,12 +253,17 @@ class Run:
         """
         return _restoring.restore(self._engine.state(), photograph, noise, known, progress)
 
-    def hidden(self, images: np.ndarray) -> np.ndarray:
-        """P(h = 1 | v) for `images` (N, H, W), by mean field if there are laterals: (N, maps, rows, columns)."""
-        backend, grids = self._engine.backend, self._grids(images)
-        return backend.unpack(
-            infer_hidden(backend, self._engine.layers[0], grids, self._inference).probability, len(grids)
-        )
+    def hidden(self, images: np.ndarray, *, layer: int = 1) -> np.ndarray:
+        """P(h = 1 | v), by mean field if there are laterals: (N, maps, rows, columns).
+
+        Args:
+            images: array (N, H, W) in [0, 1].
+            layer (int): of a stack, from 1 next to the image; −1 is the top.
+        """
+        backend, layers = self._engine.backend, self._engine.layers
+        *below, top = layers[: layer_number(layer, len(layers))]
+        seen = pass_up(backend, below, self._grids(images), self._inference)
+        return backend.unpack(infer_hidden(backend, top, seen, self._inference).probability, len(seen))
 
     def energy(self, images: np.ndarray, hidden: np.ndarray) -> np.ndarray:
         """E(v, h) of each pair: (N,).
@@ -320,3 +332,9 @@ class Run:
         if array.shape[1:] != (*size, *bare[2:]):
             raise LabError(f"images must have shape (N, {', '.join(map(str, bare))}), not {array.shape}.")
         return array
+
+
+def _unpickled(saved: bytes, backend: str) -> Run:
+    """Pickles name this function, so it stays here. One from a machine with a GPU opens on any."""
+    state = load_run(io.BytesIO(saved), "the pickled run")
+    return Run(TrainingRun(state, get_backend("auto" if backend == "cuda" else backend)))

@@ -232,6 +232,14 @@ def score(
     )
 
 
+def log_probabilities(layers: Sequence[Layer], found: Normaliser, images: np.ndarray, binarize: str) -> Job[np.ndarray]:
+    """log p(v) of each image, or its bound. Unlike in `score`, the method does not depend on how many there are."""
+    scored = _scored_layers(layers, backend := host_backend())
+    summable = not (top := scored[-1].hidden).neighbours or summing_cost(top) <= 2**16
+    values = yield from _log_unnormalised(backend, scored, images, summable, binarize, key(SEED, Purpose.EVALUATION, 1))
+    return values.mean(axis=1) - found.log_z
+
+
 def _log_unnormalised(
     backend: Backend, layers: Sequence[Layer], images: np.ndarray, summable: bool, binarize: str, seed: int
 ) -> Job[np.ndarray]:
