@@ -20,9 +20,7 @@ def shape_for(width: int, is_dense: bool) -> tuple[int, int]:
     if width > LARGEST_SIDE**2:
         raise LabError(f"X has {width:,} features, and the limit is {LARGEST_SIDE**2:,}.")
     if not is_dense:
-        raise LabError(
-            f"A local model needs images, but {width:,} features are no square: give shape=(H, W)."
-        )
+        raise LabError(f"A local model needs images, but {width:,} features are no square: give shape=(H, W).")
     height = min(range(math.ceil(width / LARGEST_SIDE), LARGEST_SIDE + 1), key=lambda height: -width % height)
     return height, math.ceil(width / height)
 
@@ -43,9 +41,7 @@ class RowLayout:
         if rows.dtype == np.uint8:
             return cls(shape, 0, 255)
         low, high = min(low, 0), max(high, 0)
-        warn(
-            f"X is not between 0 and 1, so {low:g} is taken as off and {high:g} as on. Or use a MinMaxScaler."
-        )
+        warn(f"X is not between 0 and 1, so {low:g} is taken as off and {high:g} as on. Or use a MinMaxScaler.")
         return cls(shape, low, high)
 
     def images(self, rows: np.ndarray) -> np.ndarray:
