@@ -2,8 +2,8 @@
 
 python benchmarks/transformer.py
 
-The target: the best log-likelihood that BernoulliRBM gets in 20 s, in a fiftieth of that time. Both see the same
-pixels, drawn once. All is chosen on the last 10,000 training images, which neither learns from. Times are CPU time.
+The target: the best log-likelihood that BernoulliRBM gets in 20 s, in a fiftieth of that time. Both learn from the
+same 50,000 images, binarised once. All is chosen on 1,000 further training images, which neither learns from. Times are CPU time.
 """
 
 import copy
@@ -22,13 +22,13 @@ from sklearn.neural_network import BernoulliRBM
 from sklearn.pipeline import make_pipeline
 from threadpoolctl import threadpool_limits
 
-import lrbm
+from lrbm import RBMTransformer, evaluate, from_matrices, load_data
 
-SECONDS, LOOKS, SPEED_UP = 20, 4, 50
-RIVAL_RATES = {10: (0.001, 0.003, 0.01, 0.03), 64: (0.01, 0.03, 0.1)}  # by batch size; 10 is its default
+SECONDS, LOOKS, SPEED_UP = 20, 2, 50
+RIVAL_RATES = {10: (0.005, 0.01, 0.02), 64: (0.03, 0.06)}  # by batch size; 10 is its default
 LOCAL = {"model": "lrbm", "pad": 0, "maps": 2, "radius": 4, "batch_size": 32, "schedule": "linear"}
 DENSE = {"hidden": 256, "batch_size": 32, "schedule": "linear"}
-MARGIN = 1  # nats by which a choice must win on the validation images, for the estimates' error
+MARGIN = 2  # nats by which a choice must win on the validation images, for the estimates' error
 LABELLED = 10_000
 
 
@@ -40,17 +40,13 @@ class Entrant(NamedTuple):
     seconds: float
 
 
-def log_likelihood(model: Any, images: np.ndarray, effort: str) -> dict[str, Any]:
-    run = (
-        lrbm.from_matrices(model, data=train[:512].reshape(-1, 28, 28))
-        if isinstance(model, BernoulliRBM)
-        else model.run_
-    )
-    return lrbm.evaluate(run, images.reshape(-1, 28, 28), part="all", effort=effort)
+def log_likelihood(model: Any, images: np.ndarray, **effort: Any) -> dict[str, Any]:
+    run = from_matrices(model, data=train[:512].reshape(-1, 28, 28)) if isinstance(model, BernoulliRBM) else model.run_
+    return evaluate(run, images.reshape(-1, 28, 28), part="all", **effort)
 
 
 def validated(entrant: Entrant) -> float:
-    found = log_likelihood(entrant.model, validation, "quick")["log_likelihood"]
+    found = log_likelihood(entrant.model, validation[:1000], effort="quick")["log_likelihood"]
     print(f"{entrant.name}: {found:.1f} after {entrant.seconds:.2f} s", file=sys.stderr, flush=True)
     return found
 
@@ -73,7 +69,7 @@ def rivals() -> Iterator[Entrant]:
 
 def fitted(**settings: Any) -> Entrant:
     """The whole of `fit` is timed, with its checks of all 50,000 rows."""
-    model, start = lrbm.RBMTransformer(backend="cpu", **settings), time.process_time()
+    model, start = RBMTransformer(backend="cpu", **settings), time.process_time()
     model.fit(train)
     seconds = time.process_time() - start
     return Entrant(
@@ -88,7 +84,7 @@ def quickest(settings: dict[str, Any], rates: tuple[float, ...], lengths: tuple[
         tried = {rate: validated(fitted(**settings, updates=updates, learning_rate=rate)) for rate in rates}
         if max(tried.values()) >= goal + MARGIN:
             break
-    again = [fitted(**settings, updates=updates, learning_rate=max(tried, key=tried.get)) for _ in range(5)]
+    again = [fitted(**settings, updates=updates, learning_rate=max(tried, key=tried.get)) for _ in range(3)]
     return again[0]._replace(seconds=statistics.median(each.seconds for each in again))
 
 
@@ -97,28 +93,29 @@ def accuracy(*steps: Any) -> float:
     return pipeline.fit(train[:LABELLED], labels[:LABELLED]).score(test, test_labels)
 
 
+def reported(entrant: Entrant) -> float:
+    """Print its row of the table, and return its test log-likelihood."""
+    found = log_likelihood(entrant.model, test, chains=64, temperatures=2000)
+    score = f"{found['log_likelihood']:.1f} ± {found['stderr']:.1f}"
+    print(f"| `{entrant.name}` | {entrant.seconds:.2f} s | {score} | {accuracy(entrant.model):.1%} |", flush=True)
+    return found["log_likelihood"]
+
+
 def main() -> int:
     goal, rival = max(((validated(each), each) for each in rivals()), key=lambda pair: pair[0])
-    local = quickest(LOCAL, (0.8, 1.2, 1.8), (50, 100, 150, 200, 300, 400), goal)
-    dense = quickest(DENSE, (0.1, 0.2, 0.4), (250, 500, 1000, 2000, 4000), goal)
+    local = quickest(LOCAL, (0.8, 1.4), (100, 150, 200, 300, 400), goal)
     print("| Model | Time | Test log-likelihood | Accuracy |\n|---|---|---|---|")
+    scores = reported(rival), reported(local)
+    reported(quickest(DENSE, (0.2,), (500, 1000, 2000), goal))
+    reported(fitted(model="lrbm", pad=0))
     print(f"| The pixels alone | | | {accuracy():.1%} |")
-    scores = []
-    for name, model, seconds in (rival, local, dense, fitted(model="lrbm", pad=0)):
-        found = log_likelihood(model, test, "standard")
-        scores.append(found["log_likelihood"])
-        print(
-            f"| `{name}` | {seconds:.2f} s | {scores[-1]:.1f} ± {found['stderr']:.1f} | {accuracy(model):.1%} |",
-            flush=True,
-        )
     is_met = scores[1] >= scores[0] and local.seconds <= SECONDS / SPEED_UP
-    print(
-        f"\n1/{SECONDS / local.seconds:.0f} of {SECONDS} s; the target of 1/{SPEED_UP} is {'met' if is_met else 'MISSED'}."
-    )
+    verdict = "met" if is_met else "MISSED"
+    print(f"\n1/{SECONDS / local.seconds:.0f} of {SECONDS} s; the target of 1/{SPEED_UP} is {verdict}.")
     return 0 if is_met else 1
 
 
-mnist = lrbm.load_data("mnist")
+mnist = load_data("mnist")
 pixels = (np.random.default_rng(0).random((len(mnist), 784), np.float32) < mnist.images.reshape(-1, 784)).astype(
     np.float32
 )

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from lrbm.engine.errors import LabError
-from lrbm.engine.io.data.dataset import LARGEST_SIDE
+from lrbm.engine.io.data.dataset import LARGEST_SIDE, Dataset
+from lrbm.engine.io.data.real_values import real_valued
+from lrbm.engine.measures.images import spread_over
 
 from ._warnings import warn
 
@@ -27,36 +29,46 @@ def shape_for(width: int, is_dense: bool) -> tuple[int, int]:
 
 @dataclass(frozen=True)
 class RowLayout:
-    """The shape of the images, and the values that stand for off and on."""
+    """The shape of the images, and the values that stand for 0 and 1."""
 
     shape: tuple[int, ...]
     low: float
     high: float
+    is_binary: bool  # Gaussian pixels take any number as it is
 
     @classmethod
-    def fitted(cls, rows: np.ndarray, shape: tuple[int, ...]) -> "RowLayout":
-        low, high = float(rows.min()), float(rows.max())
-        if low >= 0 and high <= 1:
-            return cls(shape, 0, 1)
-        if rows.dtype == np.uint8:
-            return cls(shape, 0, 255)
-        low, high = min(low, 0), max(high, 0)
-        warn(f"X is not between 0 and 1, so {low:g} is taken as off and {high:g} as on. Or use a MinMaxScaler.")
-        return cls(shape, low, high)
+    def fitted(cls, rows: np.ndarray, shape: tuple[int, ...], is_binary: bool) -> "RowLayout":
+        low, high = min(float(rows.min()), 0.0), max(float(rows.max()), 1.0)
+        if rows.dtype == np.uint8 and high > 1:
+            high = 255
+        elif not is_binary:
+            low, high = 0, 1
+        elif (low, high) != (0, 1):
+            warn(f'X is not in 0–1, so {low:g} counts as off and {high:g} as on; visible="gaussian" takes it as it is.')
+        return cls(shape, low, high, is_binary)
 
     def images(self, rows: np.ndarray) -> np.ndarray:
-        """As a `Dataset` holds them. Spare pixels are off."""
-        if (self.low, self.high) != (0, 1) and not (rows.dtype == np.uint8 and (self.low, self.high) == (0, 255)):
-            rows = ((rows - self.low) / (self.high - self.low)).clip(0, 1).astype(np.float32)
-        elif (self.low, self.high) == (0, 1):
+        """As a `Dataset` holds them. Spare pixels are 0."""
+        if (self.low, self.high) == (0, 1):
             rows = rows.astype(np.float32, copy=False)
+        elif (self.low, self.high, rows.dtype) != (0, 255, np.uint8):
+            rows = ((rows - float(self.low)) / (self.high - self.low)).astype(np.float32)
+            rows = rows.clip(0, 1) if self.is_binary else rows
         if spare := math.prod(self.shape) - rows.shape[1]:
             rows = np.pad(rows, ((0, 0), (0, spare)))
         return rows.reshape(-1, *self.shape)
 
     def later_images(self, rows: np.ndarray) -> np.ndarray:
-        """`images`, for rows that it was not fitted to. Values beyond the range count as its ends."""
-        low, high, slack = rows.min(), rows.max(), self.high - self.low
+        """`images`, for rows that it was not fitted to. Binary pixels are clipped to the range."""
+        low, high, slack = float(rows.min()), float(rows.max()), self.high - self.low
+        if not self.is_binary or self.low <= low <= high <= self.high:
+            return self.images(rows)
         if low < self.low - slack or high > self.high + slack:
             warn(f"X runs from {low:g} to {high:g}, and is clipped to what was fitted: {self.low:g} to {self.high:g}.")
-        return self.images(rows if self.low <= low and high <= self.high else rows.clip(self.low, self.high))
+        return self.images(rows.clip(float(self.low), float(self.high)))
+
+    def dataset(self, name: str, images: np.ndarray, most_tested: int) -> Dataset:
+        """Those images to train on, and a few of them as the test part."""
+        test = spread_over(images, most_tested).copy()
+        is_in_range = self.is_binary or images.dtype == np.uint8
+        return Dataset(name, images, test) if is_in_range else real_valued(name, images, test)

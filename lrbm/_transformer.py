@@ -13,10 +13,9 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from lrbm.engine.errors import LabError
-from lrbm.engine.io.data import Dataset, as_grids
+from lrbm.engine.io.data import as_grids
 from lrbm.engine.jobs import complete
 from lrbm.engine.kernels import get_backend
-from lrbm.engine.measures.images import spread_over
 from lrbm.engine.measures.likelihood import EFFORTS, Normaliser, log_probabilities, normaliser
 from lrbm.engine.model.layer_spec import padding
 from lrbm.engine.sampling.inference import Inference, pass_up
@@ -43,7 +42,8 @@ class RBMTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
     """A scikit-learn transformer whose features are the probabilities of a model's hidden units.
 
     X holds flat rows of any width, or images (N, H, W), from 0 to 1. Bytes are divided by 255, and any other range is
-    brought to 0–1 with a warning. The model is dense, unless you name another, a preset, or a setting such as `radius`.
+    brought to 0–1 with a warning, unless `visible` is "gaussian".
+    The model is dense, unless you name another, a preset, or a setting such as `radius`.
 
     Args:
         preset (str): the starting point, as for `start`.
@@ -91,7 +91,7 @@ class RBMTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         """Train on, with one update for each `batch_size` rows of X, at a constant `learning_rate`."""
         if hasattr(self, "run_"):
             engine, layout = self.run_._engine, self._layout
-            data = _dataset(layout.later_images(self._rows(X)[0]))
+            data = layout.dataset("X", layout.later_images(self._rows(X)[0]), _KEPT_ROWS)
             live = {name: value for name, value in self._given().items() if DECLARED[name].metadata["live"]}
             engine = TrainingRun(replace(engine.state(), data=data), engine.backend)
         else:
@@ -128,7 +128,7 @@ class RBMTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
             _normalisers[state] = complete(normaliser(state.layers, state.data, EFFORTS["adaptive"]))
             for text in _normalisers[state].warnings:
                 warn(text.replace("Raise the effort.", "lrbm.evaluate can look harder."))
-        binarize = "threshold" if state.settings.binarize == "threshold" else "none"
+        binarize = "threshold" if state.settings.binarize == "threshold" and self._layout.is_binary else "none"
         return complete(log_probabilities(state.layers, _normalisers[state], images, binarize))
 
     def score(self, X: Any, y: Any = None) -> float:
@@ -198,19 +198,16 @@ class RBMTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
             if math.prod(asked) != rows.shape[1] or shape not in (None, asked):
                 raise LabError(f"shape is {asked}, but each sample of X has shape {shape or rows.shape[1:]}.")
             shape = asked
-        layout = RowLayout.fitted(rows, shape or shape_for(rows.shape[1], settings.is_dense))
-        return TrainingRun.start(settings, _dataset(layout.images(rows)), backend), layout
+        layout = RowLayout.fitted(
+            rows, shape or shape_for(rows.shape[1], settings.is_dense), settings.visible == "binary"
+        )
+        return TrainingRun.start(settings, layout.dataset("X", layout.images(rows), _KEPT_ROWS), backend), layout
 
     def _keep(self, engine: TrainingRun, layout: RowLayout) -> Self:
         """A pickled model should not carry all that it learned from."""
-        kept = engine.data.test
-        state = replace(engine.state(), data=Dataset("a sample of X", kept, kept))
+        state = replace(engine.state(), data=layout.dataset("a sample of X", engine.data.test, _KEPT_ROWS))
         self.run_, self._layout = Run(TrainingRun(state, engine.backend)), layout
         return self
-
-
-def _dataset(images: np.ndarray) -> Dataset:
-    return Dataset("X", images, spread_over(images, _KEPT_ROWS).copy())
 
 
 def _name_each_setting() -> None:
