@@ -3,7 +3,8 @@
 python benchmarks/transformer.py
 
 The target: the best log-likelihood that BernoulliRBM gets in 20 s, in a fiftieth of that time. Both learn from the
-same 50,000 images, binarised once. All is chosen on 1,000 further training images, which neither learns from. Times are CPU time.
+same 50,000 images, binarised once. All is chosen on 1,000 further training images, which neither learns from.
+Times are CPU time.
 """
 
 import copy

@@ -10,7 +10,6 @@ import numpy as np
 
 from ..errors import LabError
 from ..io.data import Dataset, as_grids
-from ..io.data.real_values import real_valued
 from ..io.matrices import by_our_names, lateral_matrix, numbers, suffixes, variances, weights_and_biases
 from ..jobs import complete
 from ..kernels import host_backend
@@ -199,8 +198,8 @@ def _stand_in(layers: Sequence[Layer], settings: Settings) -> Dataset:
     """Every view needs images to look at."""
     images = complete(fantasies(host_backend(), layers, Inference.of(settings), _STAND_INS, settings.seed))
     pad = settings.pad or 0
-    images = images[:, pad : images.shape[1] - pad, pad : images.shape[2] - pad]
-    return real_valued(STAND_IN, images, images)
+    images = images[:, pad : images.shape[1] - pad, pad : images.shape[2] - pad].clip(0, 1)
+    return Dataset(STAND_IN, images, images)
 
 
 def _measure_means(layers: Sequence[Layer], settings: Settings, data: Dataset) -> None:

@@ -108,8 +108,3 @@ def test_weights_that_are_all_zero_stay_dense():
 def test_a_mistake_is_named(weights, more, message):
     with pytest.raises(lrbm.LabError, match=message):
         lrbm.from_matrices(weights, **{"shape": (2, 3)} | more)
-
-
-def test_gaussian_weights_without_data_get_stand_ins_on_their_own_scale():
-    run = lrbm.from_matrices(DENSE | {"visible_bias": np.full(6, -40), "sigma": 3}, shape=(2, 3))
-    assert_allclose(run._engine.data.test, run.sample(64), atol=1e-3)

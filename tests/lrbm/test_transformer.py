@@ -52,7 +52,8 @@ def test_rows_of_any_width_give_bernoulli_rbm_s_formula(width):
 def test_a_pickle_is_small_and_carries_on_exactly():
     rows = RANDOM.random((20_000, 16))
     model = RBMTransformer(hidden=4, updates=5).fit(rows)
-    assert len(pickled := pickle.dumps(model)) < rows.nbytes / 20
+    pickled = pickle.dumps(model)
+    assert len(pickled) < rows.nbytes / 20
     assert_same_run(pickle.loads(pickled).partial_fit(ROWS).run_._engine, model.partial_fit(ROWS).run_._engine)
 
 
@@ -68,13 +69,12 @@ def test_a_parallel_search_over_a_pipeline_finds_the_features_that_help():
     assert search.best_score_ > 0.9
 
 
-def test_partial_fit_learns_from_a_stream_and_obeys_new_settings():
-    model, two_patterns = RBMTransformer(hidden=8, batch_size=10, updates=50), np.tile([ROWS[3], ROWS[12]], (15, 1))
-    assert model.partial_fit(two_patterns).score(two_patterns) == pytest.approx(16 * np.log(1 / 2), abs=1)
-    for _ in range(99):
-        model.partial_fit(two_patterns)
-    assert model.run_.update == 300
-    assert model.score(two_patterns) > -4
+def test_each_partial_fit_is_an_epoch_at_a_constant_rate_and_obeys_new_settings():
+    model = RBMTransformer(hidden=8, batch_size=10, updates=7)
+    for _ in range(10):
+        model.partial_fit(ROWS[:30])
+    whole = RBMTransformer(hidden=8, batch_size=10, updates=30, schedule="constant").fit(ROWS[:30])
+    assert_array_equal(model.components_, whole.components_)
     before = model.components_
     assert_array_equal(model.set_params(learning_rate=0).partial_fit(ROWS).components_, before)
 
