@@ -51,7 +51,7 @@ DEFAULTS: list[tuple[int, bool, dict[str, Any]]] = [
 
 @cache
 def patches(side: int, colour: bool, count: int = 2000) -> lrbm.Data:
-    """Squares of the shipped photographs, as they are. They may overlap, since nothing here is scored on a test part."""
+    """Squares of the shipped photographs, as they are. They may overlap, since no test part is scored here."""
     random, found = np.random.default_rng(0), []
     files = sorted((assets.FOLDER / "photographs").glob("*.png"))
     for file in files:

@@ -153,7 +153,8 @@ class Run:
     def sample(self, count: int = 16, *, seed: int = 0, progress: bool = False) -> np.ndarray:
         """Fantasies (count, H, W): pixel probabilities after 300 sampled steps from noise and 100 on probabilities.
 
-        They show the model's modes, and do not follow p(v). For statistics, use `draw`.
+        They show the model's modes, and do not follow p(v). For statistics, use `draw`. Gaussian pixels give their
+        means, after 400 sampled steps.
 
         Args:
             count (int): how many.

@@ -71,6 +71,14 @@ class Chains:
             if side.neighbours and activity.previous is None:
                 activity.previous = self._backend.batch(side.grid, self.count)
 
+    @property
+    def would_go_flat(self) -> bool:
+        """Whether to spare them the steps on probabilities: free Gaussian pixels would all slide to one flat image.
+
+        Their means given the sampled hidden units are free of noise anyway.
+        """
+        return self.layers[-1].visible.is_gaussian and self._clamp is None
+
     def advance(self, steps: int, sampled: bool) -> None:
         """Take steps of v → h → v, passing on samples (Gibbs fantasies) or probabilities (mean-field ones)."""
         for _ in range(steps):

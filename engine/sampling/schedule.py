@@ -19,5 +19,5 @@ def is_sampling(chains: "Chains") -> bool:
 def scheduled_steps(chains: "Chains") -> Iterator[int]:
     """Advance the chains to the end of the schedule. After each step, yields how many they have taken."""
     while chains.steps < STEPS:
-        chains.advance(1, sampled=is_sampling(chains))
+        chains.advance(1, sampled=is_sampling(chains) or chains.would_go_flat)
         yield chains.steps

@@ -34,7 +34,11 @@ _CONVOLUTIONAL = {
     **{"binarize": "threshold", "batch_size": 16, "updates": 1500, "weight_decay": 0.00003},
 }
 # Edges stand out of the noise only if σ is above the whitened brightness's spread, √3. Below it, filters stay noise.
-_PHOTOGRAPHS = {"visible": "gaussian", "algorithm": "score", "sigma": 2, "learning_rate": 0.02, "schedule": "linear"}
+# Score matching never sees what lies far from the data. Without the decay, chains get caught there in glaring patterns.
+_PHOTOGRAPHS = {
+    **{"visible": "gaussian", "algorithm": "score", "sigma": 2},
+    **{"learning_rate": 0.02, "schedule": "linear", "weight_decay": 0.12},
+}
 
 
 def _for_photographs(title: str, side: int, values: dict[str, Any]) -> Preset:
@@ -68,7 +72,7 @@ PRESETS = {
     "photos-crbm": _for_photographs(
         "Photographs, convolutional",
         16,
-        {"model": "crbm", "maps": 24, "radius": 5, "sigma": 3, "batch_size": 16, "learning_rate": 0.03},
+        {"model": "crbm", "maps": 24, "radius": 5, "sigma": 3, "batch_size": 16, "weight_decay": 0.5},
     ),
 }
 
@@ -108,6 +112,8 @@ def _usual_for(preset: str, settings: Settings) -> dict[str, Any]:
         if usual is own and own.visible == "gaussian" and (own.algorithm == "score") == (settings.algorithm == "score"):
             rate = own.learning_rate * min(1, rate / gaussian_rate(own))
         values["learning_rate"] = float(f"{rate:.3g}")
+    if own.algorithm == "score":  # a decay that suits Adam's steps would wipe out what chains learn
+        values["weight_decay"] = own.weight_decay if settings.algorithm == "score" and not settings.above else 0.0
     return values
 
 

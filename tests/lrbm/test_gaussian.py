@@ -167,10 +167,7 @@ def test_an_own_rule_works_in_the_units_of_the_matrices():
 
 
 def test_repair_knows_more_than_the_brightness_and_ignores_what_was_scribbled():
-    run, known = (
-        train(model="rbm", hidden=32, sigma=0.08, updates=1500),
-        np.arange(64).reshape(8, 8) % 2 == 0,
-    )
+    run, known = (train(model="rbm", hidden=32, sigma=0.08, updates=1500), np.arange(64).reshape(8, 8) % 2 == 0)
     images = run.data.test[:16]
     repaired = run.repair(images * known, known)
     assert_allclose(repaired[:, known], images[:, known], atol=1e-6)

@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from lrbm.engine.errors import LabError
-from lrbm.engine.io.data import Dataset
+from lrbm.engine.io.data import Dataset, built_in
 from lrbm.engine.io.runs import load_run
 from lrbm.engine.training.presets import DEFAULT_PRESET, PRESETS, settings_for
 from lrbm.engine.training.settings import Settings, is_live
@@ -87,6 +87,19 @@ class ExplorePage(TrainingPage):
     def on_preset(self, name: str) -> None:
         self.controller.replace(pretrained(one_of("The preset", name, PRESETS)))
         self.selection.inhibition = 0.0  # a preset sets every setting
+
+    def on_data(self, name: str) -> None:
+        """Whitened photographs and ink have no settings in common, so a change between them brings a preset's."""
+        data, settings = built_in(name), self.selection.settings
+        if data.whitening:
+            misfits, preset = settings.visible == "binary", next(each for each in PRESETS if PRESETS[each].data == name)
+        else:
+            misfits, preset = bool(self.controller.data.whitening) and settings.sigma is not None, DEFAULT_PRESET
+        if misfits:
+            self.train_new(settings_for(preset), data, preset)
+            self.visitor.notify(f"These images need other settings, so the run has those of “{PRESETS[preset].title}”.")
+        else:
+            super().on_data(name)
 
     def on_open(self, files: UploadedFiles) -> None:
         name, contents = files[0]

@@ -15,11 +15,12 @@ export function mount(body, part) {
   fill(body, el(".row", turn("Previous sheet", -1), turn("Next sheet", 1), place), el(".sheet", sheet), hint)
   watch(part, (shown) => {
     if (!shown.sheet || !shown.images) return
-    const {first, units, total, selected, columns, limit} = shown.sheet
+    const {first, units, total, selected, columns, limit, orientation} = shown.sheet
     sheet.columns = columns
     sheet.draw(shown.images)
     sheet.select(selected)
     place.textContent = `Filters ${whole(first + 1)}–${whole(first + units.length)} of ${whole(total)}`
-    fill(hint, scale(limit, shown.images), columns ? " One map: each filter lies where its unit sits." : "", " Click one to select its unit.")
+    const edges = orientation == null ? "" : ` Median orientation ${orientation.toFixed(2)}: noise has about 0.1, and a straight edge 1.`
+    fill(hint, scale(limit, shown.images), columns ? " One map: each filter lies where its unit sits." : "", " Click one to select its unit.", edges)
   })
 }

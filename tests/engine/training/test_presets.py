@@ -8,8 +8,10 @@ import lrbm
 from lrbm.engine.io.data import built_in
 from lrbm.engine.io.runs import load_run
 from lrbm.engine.jobs import complete
+from lrbm.engine.measures.orientation import orientations
 from lrbm.engine.measures.quality import FANTASIES, count_blank, quality
-from lrbm.engine.sampling.fantasies import fantasies
+from lrbm.engine.measures.receptive_fields import browsing_order, filter_pictures
+from lrbm.engine.sampling.fantasies import Chains, fantasies
 from lrbm.engine.sampling.inference import Inference
 from lrbm.engine.training.presets import PRESETS, pretrained_path, settings_for
 from lrbm.engine.training.run import TrainingRun
@@ -38,6 +40,25 @@ def test_the_convolutional_filters_are_wider_than_a_pixel():
     (layer,) = load_run(pretrained_path("crbm")).layers
     power = np.square(layer.weights[:, 7, 7]).reshape(len(layer.weights), -1)
     assert (power.max(axis=1) / power.sum(axis=1)).max() < 0.5
+
+
+@pytest.mark.parametrize("preset", ["photos", "photos-local", "photos-crbm"])
+def test_a_model_of_photographs_has_edges_for_filters_and_fantasies_that_are_neither_alike_nor_glaring(preset):
+    run = lrbm.load(preset, backend="cpu")
+    layers, data = run._engine.state().layers, run._engine.data
+    assert np.median(orientations(filter_pictures(layers, browsing_order(layers[0])[:64].tolist()))) >= 0.6
+    assert run.sample(16).std(axis=0).mean() > data.pixels.test.std(axis=0).mean() / 255 / 4
+    chains = Chains(CPU, layers, Inference(), 16, 0)
+    chains.advance(1500, sampled=True)
+    assert chains.images().std(axis=(1, 2, 3)).max() < data.test.std(axis=(1, 2, 3)).max()
+
+
+@pytest.mark.parametrize(
+    ("changes", "keeps"), [({"model": "lrbm"}, True), ({"algorithm": "pcd"}, False), ({"above": "8"}, False)]
+)
+def test_the_weight_decay_of_score_matching_does_not_reach_what_chains_learn(changes, keeps):
+    decay = lrbm.start(preset="photos", **changes).settings["weight_decay"]
+    assert decay == (settings_for("photos").weight_decay if keeps else 0)
 
 
 def test_hardly_a_real_digit_counts_as_blank_but_a_speck_or_a_haze_does():

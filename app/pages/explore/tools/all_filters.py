@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from lrbm.engine.measures.orientation import orientations
 from lrbm.engine.measures.receptive_fields import filter_pictures, middle_units, window_filters
 
 from ....protocol.encoding import MOST_PIXELS, peaks, pictures
@@ -48,6 +49,7 @@ class AllFilters(Tool):
         is_map = count == grid.height * grid.width and not layer.windows.shared
         sheet = {"units": shown, "selected": place - first, "first": first, "total": len(units)}
         sheet |= {"columns": grid.width if is_map else None, "limit": float(f"{limit:.2g}")}
+        sheet["orientation"] = round(float(np.median(orientations(filters))), 2) if data.is_photographic else None
         self._drawn = inputs, {"images": pictures(filters, limit), "sheet": sheet}
         return self._drawn[1]
 
