@@ -69,6 +69,8 @@ def _layers_of(source: Any) -> list[Matrices]:
             if "header" in arrays and "W" not in arrays:
                 raise LabError("it is a saved run or network, and not matrices: use load or load_network.")
             return checked_layers(arrays)
+    if hasattr(source, "run_"):  # its components_ leave out any laterals, σ and further layers
+        raise LabError(f"this {type(source).__name__} holds a run already, as run_.")
     if hasattr(source, "intercept_hidden_"):
         biases = {"visible_bias": source.intercept_visible_, "hidden_bias": source.intercept_hidden_}
         return checked_layers({"W": source.components_.T, **biases})

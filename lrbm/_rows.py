@@ -12,6 +12,8 @@ from lrbm.engine.measures.images import spread_over
 
 from ._warnings import warn
 
+_LARGEST_COUNT = 127  # bytes that go no higher, such as counts to 16, would be nearly black as pixels
+
 
 def shape_for(width: int, is_dense: bool) -> tuple[int, int]:
     """The image that holds a row: a square, a single line, or for a dense model a rectangle with some pixels spare."""
@@ -39,7 +41,7 @@ class RowLayout:
     @classmethod
     def fitted(cls, rows: np.ndarray, shape: tuple[int, ...], is_binary: bool) -> "RowLayout":
         low, high = min(float(rows.min()), 0.0), max(float(rows.max()), 1.0)
-        if rows.dtype == np.uint8 and high > 1:
+        if rows.dtype == np.uint8 and high > (_LARGEST_COUNT if is_binary else 1):
             high = 255
         elif not is_binary:
             low, high = 0, 1
@@ -61,11 +63,20 @@ class RowLayout:
     def later_images(self, rows: np.ndarray) -> np.ndarray:
         """`images`, for rows that it was not fitted to. Binary pixels are clipped to the range."""
         low, high, slack = float(rows.min()), float(rows.max()), self.high - self.low
+        if self.high > _LARGEST_COUNT and 0 < high <= 1:
+            warn(f"X lies in 0–1, but {self.high:g} was fitted as on, so it counts as nearly blank.")
         if not self.is_binary or self.low <= low <= high <= self.high:
             return self.images(rows)
         if low < self.low - slack or high > self.high + slack:
             warn(f"X runs from {low:g} to {high:g}, and is clipped to what was fitted: {self.low:g} to {self.high:g}.")
         return self.images(rows.clip(float(self.low), float(self.high)))
+
+    def columns(self, values: np.ndarray, pad: int) -> np.ndarray:
+        """Values with a row for each of a model's pixels, in the order of a row of X, and without the margin."""
+        height, width = self.shape[:2]
+        grids = values.reshape(math.prod(self.shape[2:]), height + 2 * pad, width + 2 * pad, -1)
+        inside = np.moveaxis(grids[:, pad : pad + height, pad : pad + width], 0, 2)
+        return inside.reshape(-1, *values.shape[1:])
 
     def dataset(self, name: str, images: np.ndarray, most_tested: int) -> Dataset:
         """Those images to train on, and a few of them as the test part."""

@@ -29,7 +29,7 @@ from lrbm.engine.turns import pieces
 from ._checks import image_shape
 from ._rows import RowLayout, shape_for
 from ._run import Run
-from ._warnings import warn, warn_of_ignored_settings
+from ._warnings import KEPT_ROWS_NAME, warn, warn_of_ignored_settings
 
 _KEPT_ROWS = 512  # as many as AIS looks at
 _ROWS_AT_A_TIME = 256
@@ -53,7 +53,7 @@ class RBMTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         **settings: any of those below. None leaves a setting as it is.
 
     Attributes:
-        run_: the fitted `Run`. Of X it keeps only 512 rows, as its data.
+        run_: the fitted `Run`. Of X it keeps only 512 rows, as its data, and its images lie in 0–1.
         components_, intercept_hidden_, intercept_visible_: the first layer, laid out as in `BernoulliRBM`.
 
     Example:
@@ -137,11 +137,11 @@ class RBMTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
 
     @property
     def components_(self) -> np.ndarray:
-        return self._without_spare_pixels(self.run_.matrices()["W"]).T
+        return self._by_feature(self.run_.matrices()["W"]).T
 
     @property
     def intercept_visible_(self) -> np.ndarray:
-        return self._without_spare_pixels(self.run_.matrices()["visible_bias"])
+        return self._by_feature(self.run_.matrices()["visible_bias"])
 
     @property
     def intercept_hidden_(self) -> np.ndarray:
@@ -160,8 +160,9 @@ class RBMTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
     def _n_features_out(self) -> int:
         return int(self.run_._engine.layers[-1].hidden.output.size)
 
-    def _without_spare_pixels(self, values: np.ndarray) -> np.ndarray:
-        return values[: len(values) - (math.prod(self._layout.shape) - self.n_features_in_)]
+    def _by_feature(self, values: np.ndarray) -> np.ndarray:
+        pad = padding(self.run_._engine.settings, self._layout.shape)
+        return self._layout.columns(values, pad)[: self.n_features_in_]
 
     def _rows(self, X: Any, reset: bool = False) -> tuple[np.ndarray, tuple[int, ...] | None]:
         """X as checked flat rows, and the shape of its images if it came as such."""
@@ -205,7 +206,7 @@ class RBMTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
 
     def _keep(self, engine: TrainingRun, layout: RowLayout) -> Self:
         """A pickled model should not carry all that it learned from."""
-        state = replace(engine.state(), data=layout.dataset("a sample of X", engine.data.test, _KEPT_ROWS))
+        state = replace(engine.state(), data=layout.dataset(KEPT_ROWS_NAME, engine.data.test, _KEPT_ROWS))
         self.run_, self._layout = Run(TrainingRun(state, engine.backend)), layout
         return self
 

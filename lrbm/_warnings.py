@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:  # `lrbm --help` loads this module, and must not wait for NumPy
     from lrbm.engine.training.settings import Settings
 
+KEPT_ROWS_NAME = "a sample of X"  # the data of a transformer's run
+
 
 class LabWarning(UserWarning):
     """A guess, or something that looks amiss. `in_command` is the command line's wording, or empty if it reports it."""
@@ -65,8 +67,10 @@ def warn_of_ignored_settings(given: Iterable[str], runs: Sequence["Settings"]) -
 
 
 def warn_of_stand_in(data_name: str) -> None:
-    """Warn before a run from `from_matrices` learns from its own fantasies, or is scored on them."""
+    """Warn before a run from `from_matrices` or `fit` learns from what stands in for data, or is scored on it."""
     from lrbm.engine.training.importing import STAND_IN
 
     if data_name == STAND_IN:
         warn(f"This run has no data but {STAND_IN}: give data= to from_matrices.")
+    if data_name == KEPT_ROWS_NAME:
+        warn("This run has no data but a few rows that it learned from: use the transformer's partial_fit and score.")

@@ -52,14 +52,23 @@ def test_the_api_page_names_every_public_name_and_the_readme_every_page():
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
 
 
-def test_the_notebook_runs_and_shows_a_run_inline(tmp_path):
-    notebook = nbformat.read(ROOT / "docs/example.ipynb", as_version=4)
-    NotebookClient(notebook, timeout=600, startup_timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
-    shown = [
-        output["data"].get("text/html", "")
-        for cell in notebook.cells
-        for output in cell.get("outputs", [])
-        if "data" in output
-    ]
+def outputs_of(path, folder):
+    """Run a notebook in a fresh kernel, in that folder. A cell that fails raises."""
+    notebook = nbformat.read(path, as_version=4)
+    NotebookClient(notebook, timeout=600, startup_timeout=300, resources={"metadata": {"path": folder}}).execute()
+    return [output for cell in notebook.cells for output in cell.get("outputs", [])]
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "docs/notebooks").glob("*.ipynb")), ids=lambda path: path.name)
+def test_a_notebook_runs_without_a_warning_of_the_lab_and_the_manual_links_to_it(path, tmp_path):
+    assert any(f"notebooks/{path.name})" in text_of(page) for page in PAGES)
+    outputs = outputs_of(path, tmp_path)
+    assert any("data" in output for output in outputs)
+    assert [output["text"] for output in outputs if "LabWarning" in output.get("text", "")] == []
+
+
+def test_the_first_notebook_runs_and_shows_a_run_inline(tmp_path):
+    outputs = outputs_of(ROOT / "docs/example.ipynb", tmp_path)
+    shown = [output["data"].get("text/html", "") for output in outputs if "data" in output]
     assert [html.count("<img") for html in shown] == [2, 0, 2]
     assert lrbm.load(tmp_path / "classroom.npz").update == 1500

@@ -128,6 +128,8 @@ def save_run(state: RunState, path: Path, compress: bool = True) -> None:
 def load_run(source: Path | IO[bytes], name: str | None = None, most_bytes: int = MOST_BYTES) -> RunState:
     """Read and check a saved run. `name` stands for it in messages."""
     with open_npz(source, name or str(source), min(most_bytes, MOST_UNPACKED_BYTES)) as arrays:
+        if "header" not in arrays and any(entry.upper() == "W" for entry in arrays):
+            raise LabError("it is not a saved run, but dense weights. lrbm.from_matrices makes a run of them.")
         header = read_header(arrays, FORMAT)
         about = header["data"]
         data = (

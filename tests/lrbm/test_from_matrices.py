@@ -70,6 +70,8 @@ def test_a_file_with_padding_and_given_settings(tmp_path):
     again = lrbm.from_matrices(tmp_path / "dense.npz", data="bars-and-stripes", radius=3, damping=0.5)
     assert [again.settings[name] for name in ("pad", "radius", "lateral_radius", "damping")] == [2, 3, 2, 0.5]
     assert_same_matrices(again.matrices(), run.matrices())
+    with pytest.raises(lrbm.LabError, match=r"dense weights\. lrbm\.from_matrices makes a run"):
+        lrbm.load(tmp_path / "dense.npz")
     with pytest.raises(lrbm.LabError, match="no model with model='lsrbm', dense=False, radius=1 holds"):
         lrbm.from_matrices(run.matrices(), model="lsrbm", dense=False, radius=1)
 

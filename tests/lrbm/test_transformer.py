@@ -49,6 +49,19 @@ def test_rows_of_any_width_give_bernoulli_rbm_s_formula(width):
     assert_allclose(model.transform(rows), expit(rows @ model.components_.T + model.intercept_hidden_), atol=1e-5)
 
 
+def test_components_follow_the_columns_of_x_in_colour_and_with_a_margin():
+    images = RANDOM.random((20, 3, 4, 3))
+    model = RBMTransformer(hidden=4, pad=1, updates=5, backend="reference").fit(images)
+    expected = expit(images.reshape(20, -1) @ model.components_.T + model.intercept_hidden_)
+    assert_allclose(model.transform(images), expected, atol=1e-5)
+    assert model.intercept_visible_.shape == (36,)
+
+
+def test_its_run_warns_before_it_is_scored_on_the_rows_that_it_kept():
+    with pytest.warns(UserWarning, match="a few rows that it learned from"):
+        lrbm.evaluate(RBMTransformer(hidden=4, updates=5).fit(ROWS).run_)
+
+
 def test_a_pickle_is_small_and_carries_on_exactly():
     rows = RANDOM.random((20_000, 16))
     model = RBMTransformer(hidden=4, updates=5).fit(rows)
@@ -103,6 +116,10 @@ def test_other_ranges_are_brought_to_the_unit_range():
     assert_allclose(features((255 * ROWS).astype(np.uint8)), features(ROWS), atol=1e-6)
     with pytest.warns(UserWarning, match="-1 counts as off and 1 as on"):
         assert_array_equal(features(2 * ROWS - 1), features(ROWS))
+    with pytest.warns(UserWarning, match="0 counts as off and 16 as on"):
+        assert_array_equal(features((16 * ROWS).astype(np.uint8)), features(ROWS).astype(np.float64))
+    with pytest.warns(UserWarning, match="255 was fitted as on"):
+        RBMTransformer(hidden=4, updates=5).fit((255 * ROWS).astype(np.uint8)).transform(ROWS)
     with pytest.warns(UserWarning, match="runs from 0 to 255, and is clipped"):
         RBMTransformer(hidden=4, updates=5).fit(ROWS).transform(255 * ROWS)
 
@@ -117,6 +134,7 @@ def test_other_ranges_are_brought_to_the_unit_range():
         (lambda: RBMTransformer(radius=2).fit(np.zeros((2, 600))), "600 features are no square: give shape"),
         (lambda: RBMTransformer(updates=1).fit(ROWS).transform(ROWS.reshape(-1, 2, 8)), r"have shape \(2, 8\)"),
         (lambda: RBMTransformer(above="4").partial_fit(ROWS), "call fit first"),
+        (lambda: lrbm.from_matrices(RBMTransformer(updates=1).fit(ROWS)), "holds a run already, as run_"),
     ],
 )
 def test_a_mistake_is_named(mistake, message):
