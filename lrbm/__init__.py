@@ -18,6 +18,7 @@ __all__ = [
     "Run",
     "Sweep",
     "check_lessons",
+    "compare_spins",
     "denoise",
     "evaluate",
     "finetune",
@@ -44,6 +45,7 @@ if _typing.TYPE_CHECKING:
     from ._matrices import from_matrices
     from ._reproduction import reproduce
     from ._run import Run
+    from ._spins import compare_spins
     from ._starting import load, start, train
     from ._sweeps import Sweep, sweep
     from ._transformer import RBMTransformer
@@ -60,6 +62,7 @@ else:
         "._matrices": ["from_matrices"],
         "._reproduction": ["reproduce"],
         "._run": ["Run"],
+        "._spins": ["compare_spins"],
         "._starting": ["load", "start", "train"],
         "._sweeps": ["Sweep", "sweep"],
         "._transformer": ["RBMTransformer"],

@@ -1,5 +1,6 @@
 """What a physicist measures of images that are spins on a torus. A pixel above ½ is +1, and any other −1."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -64,3 +65,24 @@ def spin_statistics(images: np.ndarray) -> SpinStatistics:
         m,
         energies,
     )
+
+
+def spin_table(sets: Mapping[str, SpinStatistics]) -> list[list[str]]:
+    """Rows of a name and each set's value with its error. Of the correlations, only the nearest and the farthest."""
+
+    def cell(value: float, error: float) -> str:
+        return f"{value:.3f} ± {error:.3f}".replace("-", "−")
+
+    def correlations(name: str, distance: int) -> list[str]:
+        pairs = [(getattr(found, name), getattr(found, f"{name}_error")) for found in sets.values()]
+        return [cell(mean[distance - 1], error[distance - 1]) for mean, error in pairs]
+
+    rows = [
+        ["Images", *(f"{found.count:,}" for found in sets.values())],
+        ["Magnetisation |m|", *(cell(found.magnetisation, found.magnetisation_error) for found in sets.values())],
+        ["Energy of a spin", *(cell(found.energy, found.energy_error) for found in sets.values())],
+    ]
+    for distance in sorted({1, min(len(found.distances) for found in sets.values())}):
+        rows.append([f"Correlation at {distance}", *correlations("correlation", distance)])
+        rows.append([f"At {distance}, across the border", *correlations("border_correlation", distance)])
+    return rows

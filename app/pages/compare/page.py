@@ -11,6 +11,7 @@ from lrbm.engine.training.state import RunState
 from ...protocol.parts import one_of
 from ...training.controller import untrained
 from ...training.page import TrainingPage
+from ...training.summaries import data_title
 from ...training.selection import Selection
 from ...views.fantasies import FantasiesView
 from ...views.filter_pair import FilterPairView
@@ -78,7 +79,7 @@ class ComparePage(TrainingPage):
                 "used": {side: settings.used_names() for side, settings in zip(SIDES, pair, strict=True)},
                 "differences": differences(pair),
                 "question": question_of(pair),
-                "source": {"data": data.name, "own": not data.is_built_in},
+                "source": {"data": data.name, "title": data_title(data), "own": not data.is_built_in},
             }
             self._described = inputs, shown, pair_link(pair, data)
         return self._described[1:]

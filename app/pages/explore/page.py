@@ -19,6 +19,7 @@ from ...training.controller import RADII, pretrained
 from ...training.links import names_a_run, read_run_link, run_link
 from ...training.page import TrainingPage
 from ...training.selection import Selection
+from ...training.summaries import data_title
 from ...training.timeline import Checkpoint
 from ...views.fantasies import FantasiesView
 from ...views.filters import FiltersView
@@ -138,6 +139,7 @@ class ExplorePage(TrainingPage):
             "source": {
                 "preset": log.preset,
                 "data": state.data.name,
+                "title": data_title(state.data),
                 "own": not state.data.is_built_in,
                 "untouched": log.origin == "pretrained" and not log.entries,
             },

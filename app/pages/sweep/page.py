@@ -21,6 +21,7 @@ from ...protocol.parts import Page, Task, one_of, within
 from ...protocol.transfers import UploadedFiles
 from ...training.footprint import SMALLER_MODEL
 from ...training.links import OWN_DATA
+from ...training.summaries import data_title
 from .draft import MOST_TRIALS, Draft
 from .results_view import ResultsView
 from .runner import SweepRunner
@@ -198,6 +199,7 @@ class SweepPage(Page):
             "draft": {
                 "preset": draft.preset,
                 "data": draft.data.name if draft.data.is_built_in else OWN_DATA,
+                "data_title": data_title(draft.data),
                 "axes": draft.axes,
                 "seeds": draft.seeds,
                 "effort": draft.effort,

@@ -61,7 +61,7 @@ export function mount(root, caption, {page, name, view}) {
   watch("page", (/** @type {any} */ shown) => {
     const {settings, source, differences} = shown
     if (!settings || !source || (page === "compare" && !differences)) return
-    const about = `${page === "compare" ? bothSides(differences) : settings.model.toUpperCase()} · ${facts.data[source.data] ?? source.data}`
+    const about = `${page === "compare" ? bothSides(differences) : settings.model.toUpperCase()} · ${source.title}`
     if (caption.textContent !== about) caption.textContent = caption.title = about
   })
 }

@@ -5,6 +5,8 @@ import {facts} from "lab/facts.js"
 import {current, send, sendLatest, watch, watchValue} from "lab/wire.js"
 
 const UPLOADED = "uploaded"
+// The choices of data that open a tool.
+const TOOLS = {[UPLOADED]: "own_data", own: "own_data", lattice: "ising"}
 const set = (name) => (value) => sendLatest("page", "set", {name, value}, name)
 const square = (radius) => `${2 * radius - 1}×${2 * radius - 1}`
 
@@ -21,10 +23,10 @@ const NOTES = {
 function sourceControls() {
   const preset = select({label: "Preset", note: ""}, facts.presets, (name) => name && send("page", "preset", {name}))
   const data = select({label: "Data", note: ""}, {}, (name) => (
-    name in facts.data ? send("page", "data", {name}) : send("page", "tool", {name: "own_data"})
+    name in TOOLS ? send("page", "tool", {name: TOOLS[name]}) : send("page", "data", {name})
   ))
   watchValue("page", "source", (source) => {
-    data.offer({...facts.data, ...source.own && {[UPLOADED]: source.data}, own: "Your own images…"})
+    data.offer({...facts.data, ...source.own ? {[UPLOADED]: source.data} : {[source.data]: source.title}, lattice: "Other Ising spins…", own: "Your own images…"})
     data.set(null)
     data.set(source.own ? UPLOADED : source.data)
     // Its own entry lets the person choose the untouched preset again.

@@ -28,9 +28,9 @@ function questions() {
 }
 
 function dataPicker() {
-  const data = select({label: "Data", note: ""}, {}, (name) => name in facts.data ? send("page", "data", {name}) : send("page", "own_data"))
+  const data = select({label: "Data", note: ""}, {}, (name) => [UPLOADED, "own"].includes(name) ? send("page", "own_data") : send("page", "data", {name}))
   watchValue("page", "source", (source) => {
-    data.offer({...facts.data, ...source.own && {[UPLOADED]: source.data}, own: "Your images from Explore"})
+    data.offer({...facts.data, ...source.own ? {[UPLOADED]: source.data} : {[source.data]: source.title}, own: "Your images from Explore"})
     data.set(null)
     data.set(source.own ? UPLOADED : source.data)
   })

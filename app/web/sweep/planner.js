@@ -53,7 +53,7 @@ export function planner() {
   const axes = Array.from({length: MOST_AXES}, (_, place) => axisControls(place)), add = button("Vary another setting", addAxis)
   const controls = {
     preset: select({label: "Preset", note: ""}, facts.presets, (name) => send("page", "preset", {name})),
-    data: select({label: "Data", note: ""}, {...facts.data, uploaded: "Your images, from Explore"}, (name) => send("page", "data", {name})),
+    data: select({label: "Data", note: ""}, {}, (name) => send("page", "data", {name})),
     seeds: settingControl({label: "Seeds a cell", note: "", kind: "number", default: 3}, set("seeds")),
     effort: select({label: "Likelihood", note: "", doc: "How much effort goes into estimating it."}, EFFORTS, set("effort")),
   }
@@ -70,6 +70,8 @@ export function planner() {
   watchValue("page", "draft", (draft) => {
     axes.forEach((axis, place) => axis.set(draft.axes[place], draft.axes.length === 1))
     add.hidden = draft.axes.length === MOST_AXES
+    controls.data.offer({...facts.data, ...draft.data !== "uploaded" && {[draft.data]: draft.data_title}, uploaded: "Your images, from Explore"})
+    controls.data.set(null)
     for (const [name, control] of Object.entries(controls)) control.set(draft[name])
     for (const [name, control] of Object.entries(fields)) {
       const isVaried = draft.axes.some(([own]) => own === name)

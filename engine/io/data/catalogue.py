@@ -12,7 +12,7 @@ from lrbm import assets
 
 from ...errors import LabError
 from .dataset import Dataset, DeferredDataset
-from .ising import NAMES, Lattice, is_ising_name, ising_data
+from .ising import ISING_NAMES, Lattice, is_ising_name, ising_data
 from .landscapes import landscapes
 from .photographs import photograph_patches
 
@@ -85,7 +85,7 @@ CATALOGUE: dict[str, tuple[str, Callable[[], Dataset]]] = {
     },
     "ising": (Lattice().title, partial(ising_data, Lattice())),
 }
-BUILT_IN_NAMES = ", ".join([*CATALOGUE, NAMES])  # for messages and help
+BUILT_IN_NAMES = ", ".join([*CATALOGUE, ISING_NAMES])  # for messages and help
 # These names come before a file or folder of the same name. No later one may, or it would hide somebody's own images.
 _BEFORE_FILES = ("mnist", "mnist-16", "landscapes", "bars-and-stripes", "bars-and-stripes-3", "bars-and-stripes-8")
 

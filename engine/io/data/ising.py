@@ -7,15 +7,17 @@ from functools import lru_cache
 from weakref import WeakValueDictionary
 
 import numpy as np
+from param import Integer, Number
 
 from ...errors import LabError
 from ...sampling.randomness import key
+from ...training.declarations import declare, parameters_of, read_value
 from .dataset import Dataset
 from .wolff import CHAINS_IN_A_WORD, wolff_states
 
 CRITICAL_TEMPERATURE = 2 / math.log(1 + math.sqrt(2))
 SIDES, TEMPERATURES = (3, 128), (0.1, 100)
-NAMES = "ising-SIDE-TEMPERATURE"
+ISING_NAMES = "ising-SIDE-TEMPERATURE"
 _USUAL_SIDE = 16
 _NAME = re.compile(r"ising(?:-([0-9]{1,9})(?:-([0-9]{1,9}(?:\.[0-9]{1,20})?))?)?")
 _DECIMALS = 4
@@ -27,26 +29,24 @@ _MOST_WORDS, _MOST_ROUNDS, _WORDS_OF_SPINS = 16, 20, 4096
 class Lattice:
     """A square torus of spins at a temperature, in units of their coupling."""
 
-    side: int = _USUAL_SIDE
-    temperature: float | None = None  # None is the critical one
+    side: int = declare(Integer, _USUAL_SIDE, "Side", "Spins in each row and column.", bounds=SIDES)
+    temperature: float | None = declare(Number, None, "Temperature", "Unless given: critical.", bounds=TEMPERATURES)
 
     @classmethod
-    def checked(cls, side: int, temperature: float | None) -> "Lattice":
-        if not SIDES[0] <= side <= SIDES[1]:
-            raise LabError(f"The side of Ising data must be from {SIDES[0]} to {SIDES[1]}, not {side}.")
-        if temperature is None:
-            return cls(side)
-        if not TEMPERATURES[0] <= temperature <= TEMPERATURES[1]:
-            low, high = TEMPERATURES
-            raise LabError(f"The temperature of Ising data must be from {low} to {high}, not {temperature:g}.")
-        return cls(side, round(temperature, _DECIMALS))
+    def typed(cls, side: str, temperature: str) -> "Lattice":
+        """From text, which is checked."""
+        try:
+            heat = read_value(_DECLARED, "temperature", temperature.lower().replace("critical", ""))
+            return cls(read_value(_DECLARED, "side", side), heat and round(heat, _DECIMALS))
+        except LabError as error:
+            raise LabError(f"For Ising data, {error}") from error
 
     @classmethod
     def named(cls, name: str) -> "Lattice | None":
         """The lattice of that name, or None if the name is of another form."""
         if not (match := _NAME.fullmatch(name)):
             return None
-        return cls.checked(int(match[1] or _USUAL_SIDE), float(match[2]) if match[2] else None)
+        return cls.typed(match[1] or str(_USUAL_SIDE), match[2] or "")
 
     @property
     def name(self) -> str:
@@ -58,6 +58,9 @@ class Lattice:
     def title(self) -> str:
         heat = "critical" if self.temperature is None else f"T = {self.temperature:.7g}"
         return f"Ising spins, {self.side}×{self.side}, {heat}"
+
+
+_DECLARED = parameters_of(Lattice)
 
 
 def is_ising_name(name: str) -> bool:

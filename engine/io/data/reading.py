@@ -19,6 +19,7 @@ from .catalogue import BUILT_IN_NAMES, CATALOGUE, built_in, names_built_in
 from .collection import NO_LABEL, Data, data_of, in_unit_range, numbered, split
 from .dataset import Dataset
 from .entries import Casualties, FileEntry, Upload, blaming, in_folder, in_upload, listed, on_disk, shown
+from .ising import ISING_NAMES
 from .labels import about_labels, label_texts, without_label_columns
 from .matlab_files import read_variables
 from .options import MB, OWN_MACHINE, UPLOADS, Limits, NeedsResize, ReadOptions
@@ -148,7 +149,7 @@ def _array(source: Any) -> np.ndarray:
 def _listed(given: str) -> tuple[list[FileEntry], str]:
     path = Path(os.path.expanduser(given))  # noqa: PTH111 (Path.expanduser raises for an unknown user)
     if not given or not os.path.exists(path):  # noqa: PTH110 (Path.exists raises for a name that is too long)
-        close = get_close_matches(given.lower(), CATALOGUE, n=1)
+        close = [ISING_NAMES] if given.lower().startswith("ising-") else get_close_matches(given.lower(), CATALOGUE, n=1)
         hint = f"did you mean {close[0]}?" if close else f"the built-in sets are {BUILT_IN_NAMES}."
         raise LabError(f"There is no file, folder or built-in data {shown(given, 200)!r}; {hint}")
     name = shown(path.name or path.resolve().name)

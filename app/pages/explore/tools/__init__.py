@@ -15,6 +15,7 @@ TOOLS = {
     "classify": "Fine-tune a classifier",
     "autoencode": "Unroll an autoencoder",
     "denoise": "Denoise with a random field",
+    "ising": "The Ising model",
     "own_data": "Use your own images",
 }
 
