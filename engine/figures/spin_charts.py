@@ -18,7 +18,7 @@ def _histograms(title: str, axis: Axis, samples: Mapping[str, np.ndarray]) -> Ch
     in_a_bin = -(-places // _MOST_BINS)
     edges = values[0] + step * (np.arange(0, places + in_a_bin, in_a_bin) - 0.5)
     series = [Steps(edges, np.histogram(each, edges)[0] / len(each), name=name) for name, each in samples.items()]
-    return Chart(title, axis, Axis("share of the images", low=0, percent=True), series)
+    return Chart(title, axis, Axis("images", low=0, percent=True), series)
 
 
 def _correlations(sets: Mapping[str, SpinStatistics]) -> Chart:
@@ -27,7 +27,7 @@ def _correlations(sets: Mapping[str, SpinStatistics]) -> Chart:
         border = f"{name}, border"
         series.append(Line(found.distances, found.correlation, name=name, colour=colour, dots=True))
         series.append(Line(found.distances, found.border_correlation, name=border, colour=colour, dashed=True))
-    return Chart("Correlation", Axis("distance", whole=True), Axis("mean product of two spins", span=0.2), series)
+    return Chart("Correlation", Axis("distance", whole=True), Axis("correlation", span=0.2), series)
 
 
 def spin_charts(sets: Mapping[str, SpinStatistics]) -> dict[str, Chart]:

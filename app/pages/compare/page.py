@@ -11,8 +11,8 @@ from lrbm.engine.training.state import RunState
 from ...protocol.parts import one_of
 from ...training.controller import untrained
 from ...training.page import TrainingPage
-from ...training.summaries import data_title
 from ...training.selection import Selection
+from ...training.summaries import data_title
 from ...views.fantasies import FantasiesView
 from ...views.filter_pair import FilterPairView
 from ...views.plain import plain_views

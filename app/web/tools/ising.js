@@ -28,7 +28,7 @@ function latticeForm(part) {
   watchValue(part, "limits", (/** @type {any} */ limits) => {
     if (!limits) return
     side.note.textContent = `${limits.side.join(" to ")} spins`
-    temperature.note.textContent = `${limits.temperature.join(" to ")}; critical is ${fixed(limits.critical, 3)}`
+    temperature.note.textContent = `${limits.temperature.join(" to ")}; critical: ${fixed(limits.critical, 3)}`
   })
   watchValue(part, "lattice", (/** @type {any} */ lattice) => {
     side.input.value = lattice?.side ?? ""
@@ -58,8 +58,8 @@ function results(part) {
   const numbers = el(".numbers")
   const box = el(
     ".results", {hidden: true},
-    card({title: "Data", name: "ising-data", hint: "Unseen states of the lattice. Up is on."}, sheets.data),
-    card({title: "Draws", name: "ising-draws", hint: "States that follow the model's p(v), unlike fantasies."}, sheets.draws),
+    card({title: "Data", name: "ising-data", hint: "Unseen states. Up is on."}, sheets.data),
+    card({title: "Draws", name: "ising-draws", hint: "States that follow the model's p(v)."}, sheets.draws),
     el("section.card", {"aria-label": "Estimates, with their standard errors", "data-view": "ising-numbers"}, numbers),
     charts.map(({name, title, hint, view}) => card({title, name: `ising-${name}`, hint}, view)),
   )
@@ -85,7 +85,7 @@ export function mount(body, part) {
   const controls = el(".row", compare, steps), warning = el("p.warning", {role: "status"})
   fill(
     body,
-    el("p", "Spins on a torus like to agree with their four neighbours, and heat stirs them. Has a model that only saw pictures of them learned their physics?"),
+    el("p", "Spins like to agree with their four neighbours, and heat stirs them. Has the model learned that physics from pictures?"),
     el(".actions", preset, controls, bar, latticeForm(part)), warning, results(part),
   )
   watch(part, (/** @type {any} */ {has_spins: hasSpins, progress: share, found, is_outdated: isOutdated}) => {

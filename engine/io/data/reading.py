@@ -149,7 +149,8 @@ def _array(source: Any) -> np.ndarray:
 def _listed(given: str) -> tuple[list[FileEntry], str]:
     path = Path(os.path.expanduser(given))  # noqa: PTH111 (Path.expanduser raises for an unknown user)
     if not given or not os.path.exists(path):  # noqa: PTH110 (Path.exists raises for a name that is too long)
-        close = [ISING_NAMES] if given.lower().startswith("ising-") else get_close_matches(given.lower(), CATALOGUE, n=1)
+        name = given.lower()
+        close = [ISING_NAMES] if name.startswith("ising-") else get_close_matches(name, CATALOGUE, n=1)
         hint = f"did you mean {close[0]}?" if close else f"the built-in sets are {BUILT_IN_NAMES}."
         raise LabError(f"There is no file, folder or built-in data {shown(given, 200)!r}; {hint}")
     name = shown(path.name or path.resolve().name)
