@@ -154,6 +154,7 @@ class FantasiesView(Part):
         return {
             "images": self._drawn[1],
             "mode": self.mode,
+            "gaussian": self.selection.layers[0].visible.is_gaussian,
             "steps": chains.steps,
             "origin": self._origin,
             "sampling": self._is_leaving_noise(chains),

@@ -36,9 +36,11 @@ function reconstructionsCard(part) {
     watchValue(part, name, row.draw)
     return row
   })
+  const legend = el("span.note")
+  watchValue(part, "originals", (images) => fill(legend, scale(null, images)))
   return card({
     name: "reconstructions", title: "Test images, and below each what its two numbers keep of it",
-    actions: [el("span.note", scale()), button("Next images", () => send(part, "next"))],
+    actions: [legend, button("Next images", () => send(part, "next"))],
   }, rows)
 }
 

@@ -29,8 +29,9 @@ export function fantasiesCard(part = "fantasies", {offersDraws = true} = {}) {
       samplers.set(draws.tempered ? "tempering" : "gibbs")
       controls.set(draws)
     }
-    const how = shown.mode === "gibbs" ? "passing on samples" : shown.sampling ? "sampled until step 300" : "passing on probabilities"
-    const text = draws ? `True samples${draws.temperature === 1 ? " of p(v)" : ` at T = ${draws.temperature}`}, once the chains have mixed: ${step}.` : `${offersDraws ? "Made-up probabilities, not draws" : "Made up by the model"}: ${step}, ${how}.`
+    const expected = shown.gaussian ? "means" : "probabilities"
+    const how = shown.mode === "gibbs" ? "passing on samples" : shown.sampling ? "sampled until step 300" : `passing on ${expected}`
+    const text = draws ? `True samples${draws.temperature === 1 ? " of p(v)" : ` at T = ${draws.temperature}`}${shown.gaussian ? ", noise and all" : ""}, once the chains have mixed: ${step}.` : `${offersDraws ? `Made-up ${expected}, not draws` : "Made up by the model"}: ${step}, ${how}.`
     images.ariaLabel = draws ? "Draws: true samples of the model" : "Fantasies: images that the model makes up"
     fill(view.hint, scale(null, shown.images), ` ${text}`)
   })

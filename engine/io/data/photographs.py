@@ -19,12 +19,19 @@ def photograph(name: str) -> np.ndarray:
 
 
 def photograph_patches(name: str, side: int) -> Dataset:
-    """Whitened patches in colour. Those to test on are from a strip of each photograph that no other patch touches."""
+    """Whitened patches in colour, labelled with their photograph.
+
+    Those to test on are from a strip of each photograph that no other patch touches.
+    """
     cutter, blocks, in_strip = Cutter(side, True, len(TRAINED_ON), has_test_part=False, seed=0), [], []
     for picture in (in_colour(photograph(each)[None]) for each in TRAINED_ON):
         places = cutter.places(*picture.shape[:3])
         blocks.append(places.cut(picture))
         in_strip.append(places.in_strip)
     order = mixed(is_test := np.concatenate(in_strip))
-    train, test = np.split(np.concatenate(blocks)[order], [np.count_nonzero(~is_test)])
-    return Dataset(name, train, test, is_built_in=True, are_patches=True).whitened()
+    patches, sources = np.concatenate(blocks), np.repeat(np.arange(len(blocks)), [len(block) for block in blocks])
+    train, test = np.split(order, [np.count_nonzero(~is_test)])
+    # Most patches are nearly flat, and the page opens on the first.
+    test = np.roll(test, -patches[test[:16]].std(axis=(1, 2)).sum(axis=1).argmax())
+    parts = patches[train], patches[test], sources[train], sources[test]
+    return Dataset(name, *parts, TRAINED_ON, is_built_in=True, are_patches=True).whitened()
