@@ -220,6 +220,15 @@ class Backend(ABC):
         """The first `count` lanes as images of shape (count, maps, height, width)."""
         return np.moveaxis(self.download(batch)[..., :count], -1, 0)
 
+    def mean(self, batch: Array, count: int) -> float:
+        """Over all units, and the first `count` lanes."""
+        return float(self.unpack(batch, count).mean())
+
+    def mean_squared_error(self, batch: Array, other: Array, count: int) -> float:
+        error = self.unpack(batch, count)
+        error -= self.unpack(other, count)
+        return float(np.square(error, out=error).mean())
+
 
 class HostBackend(Backend):
     """A back end whose arrays are NumPy's. Only these have the operations of fine-tuning."""

@@ -71,15 +71,13 @@ def measure(
     """The point for the update that `trainer` just made. `layer` is its layer, in NumPy arrays."""
     backend, hidden = trainer.backend, trainer.data_hidden.probability
     finish(visible_stages(backend, trainer.layer, hidden, scratch, inference, None))
-    error = backend.unpack(scratch.probability, trainer.count)
-    error -= backend.unpack(trainer.data, trainer.count)
     sides = layer.hidden, layer.visible
     laterals = [_root_mean_square(side.laterals, 2 * side.neighbours.count) for side in sides if side.neighbours]
     unit = float(layer.visible.variance.mean()) if layer.visible.is_gaussian else 1.0  # the layer holds W / σ²
     return CurvePoint(
         update,
-        float(np.square(error, out=error).mean()),
-        float(backend.unpack(hidden, trainer.count).mean()),
+        backend.mean_squared_error(scratch.probability, trainer.data, trainer.count),
+        backend.mean(hidden, trainer.count),
         _root_mean_square(layer.weights, layer.windows.count) * unit,
         laterals[0] if laterals else 0.0,
     )

@@ -10,10 +10,11 @@ from ...sampling.randomness import uniforms
 from ..backend import LANES, Array, Backend, Units
 from . import activation, learning, products
 from .activation import NO_KEY
-from .compiling import BLOCK
+from .compiling import BLOCK, Kernel
 from .device import Device, DeviceArray
 from .layout import Sizes, describe
 from .learning import TEAM
+from .parts import MOST_PARTS, parts_for
 from .quads import threads_for
 
 _TABLES_KEPT = 256
@@ -44,7 +45,8 @@ class CudaBackend(Backend):
         self._launch = self.device.launch
         self._table = lru_cache(_TABLES_KEPT)(self._upload_table)
         self._images: dict[int, DeviceArray] = {}
-        self._indices: dict[int, DeviceArray] = {}
+        # Small arrays that all runs share, by length and type. Whoever uses one holds the device's lock.
+        self._buffer = lru_cache(_TABLES_KEPT)(lambda length, dtype: self.device.empty((length,), dtype))
         self._try_out()
 
     def _try_out(self) -> None:
@@ -56,6 +58,10 @@ class CudaBackend(Backend):
     def _upload_table(self, windows: Windows) -> tuple[Sizes, DeviceArray]:
         sizes, table = describe(windows)
         return sizes, self.device.upload(table, np.int32)
+
+    def _launch_in_parts(self, kernel: Kernel, threads: int, terms: int, *arguments: object) -> None:
+        parts = parts_for(threads, terms)
+        self._launch(kernel, threads * parts, *arguments, parts)
 
     def zeros(self, shape: tuple[int, ...]) -> DeviceArray:
         return self.device.zeros(shape)
@@ -72,15 +78,13 @@ class CudaBackend(Backend):
     def load(self, images: np.ndarray, indices: np.ndarray, out: Array) -> None:
         (_, height, width), lanes = images.shape, out.shape[3]
         kernel = activation.load_bytes if images.dtype == np.uint8 else activation.load_floats
-        # All runs share the images, which go up once and stay as long as the original, and the indices' buffer.
+        # All runs share the images, which go up once and stay as long as the original.
         with self.device.lock:
             if id(images) not in self._images:
                 self._images[id(images)] = self.device.upload(images, images.dtype)
                 weakref.finalize(images, self._images.pop, id(images))
-            if lanes not in self._indices:
-                self._indices[lanes] = self.device.empty((lanes,), np.int32)
-            self.device.write(indices, self._indices[lanes])
-            arrays, pad = (self._images[id(images)], self._indices[lanes], out), (out.shape[1] - height) // 2
+            self.device.write(indices, chosen := self._buffer(lanes, np.int32))
+            arrays, pad = (self._images[id(images)], chosen, out), (out.shape[1] - height) // 2
             self._launch(kernel, threads_for(height * width, lanes), *arrays, height, width, lanes, pad)
 
     def sample(self, probability: Array, key: int | None, out: Array) -> None:
@@ -90,14 +94,15 @@ class CudaBackend(Backend):
     def up(self, windows: Windows, weights: Array, bias: Array, source: Array, target: Units, key: int | None) -> None:
         (sizes, table), lanes = self._table(windows), source.shape[3]
         arrays = table, weights, bias, source, *_batches(target)
-        self._launch(products.up, threads_for(sizes.tiles, lanes), *arrays, lanes, _key(key))
+        self._launch_in_parts(products.up, threads_for(sizes.tiles, lanes), sizes.terms, *arrays, lanes, _key(key))
 
     def down(
         self, windows: Windows, weights: Array, bias: Array, target: Array, source: Units, key: int | None
     ) -> None:
         (sizes, table), lanes = self._table(windows), target.shape[3]
         arrays = table, weights, bias, target, *_batches(source)
-        self._launch(products.down, threads_for(sizes.source_tiles, lanes), *arrays, lanes, _key(key))
+        threads = threads_for(sizes.source_tiles, lanes)
+        self._launch_in_parts(products.down, threads, sizes.source_terms, *arrays, lanes, _key(key))
 
     def pool(self, size: int, units: Units, pooled: Array, key: int | None) -> None:
         self._launch(activation.pool, pooled.size, *_batches(units), pooled, *units.field.shape, size, _key(key))
@@ -107,11 +112,12 @@ class CudaBackend(Backend):
     ) -> None:
         (sizes, table), lanes = self._table(windows), out.shape[3]
         arrays = table, weights, field, current, out
-        self._launch(products.mean_field_step, threads_for(sizes.tiles, lanes), *arrays, lanes, damping)
+        threads = threads_for(sizes.tiles, lanes)
+        self._launch_in_parts(products.mean_field_step, threads, sizes.terms, *arrays, lanes, damping)
 
     def gibbs_sweep(self, windows: Windows, weights: Array, units: Units, key: int) -> None:
         (sizes, table), lanes = self._table(windows), units.state.shape[3]
-        blocks, block = sizes.maps * lanes // LANES, min(sizes.stencil_height, products.GIBBS_PARTS) * LANES // 4
+        blocks, block = sizes.maps * lanes // LANES, min(sizes.stencil_height, MOST_PARTS) * LANES // 4
         self._launch(products.gibbs_sweep, blocks * block, table, weights, *_batches(units), lanes, key, block=block)
 
     def clamp(self, held: Array, values: Array, units: Units) -> None:
@@ -129,6 +135,19 @@ class CudaBackend(Backend):
     ) -> None:
         arrays, (units, lanes) = (data, fantasy, difference, running_mean), _units_and_lanes(data)
         self._launch(learning.average, units * TEAM, *arrays, units, lanes, count, rate, *sparsity)
+
+    def mean(self, batch: Array, count: int) -> float:
+        return self._mean(batch, batch, count, squared=False)
+
+    def mean_squared_error(self, batch: Array, other: Array, count: int) -> float:
+        return self._mean(batch, other, count, squared=True)
+
+    def _mean(self, batch: Array, other: Array, count: int, squared: bool) -> float:
+        units, lanes = _units_and_lanes(batch)
+        with self.device.lock:
+            sums = self._buffer(units, np.float32)
+            self._launch(learning.sum_for_curves, units * TEAM, batch, other, sums, units, lanes, count, squared)
+            return float(self.download(sums).mean(dtype=np.float64)) / count
 
     def centre(self, data: Array, fantasy: Array, count: int, offset: Array, sign: float, out: Array) -> None:
         shape = _units_and_lanes(data)

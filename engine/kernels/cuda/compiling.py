@@ -6,16 +6,17 @@ simulator a pointer is a flat array.
 """
 
 import hashlib
+import struct
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 from inspect import get_annotations
-from operator import attrgetter
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias, get_args
 
 import numba
 import numpy as np
+from cuda.bindings.driver import CUfunction
 from numba import cuda
 from numba.cuda import types
 
@@ -25,8 +26,8 @@ Floats: TypeAlias = Annotated[Any, types.CPointer(types.float32)]
 Integers: TypeAlias = Annotated[Any, types.CPointer(types.int32)]
 Bytes: TypeAlias = Annotated[Any, types.CPointer(types.uint8)]
 _SCALARS = {int: types.int64, float: types.float32}
-# The launcher passes a Python int as 64 bits, and a NumPy number at its own width.
-_AS_ARGUMENT = {types.int64: int, types.float32: np.float32}
+# Each argument is packed into eight bytes. Any other than these is a pointer.
+_PACKED_AS = {types.int64: "q", types.float32: "f4x"}
 
 # The most threads in a block. Any kernel can have this many, however many registers it takes.
 BLOCK = 256
@@ -47,21 +48,34 @@ class Kernel:
         self.function = function
         kinds = [kind for name, kind in get_annotations(function).items() if name != "return"]
         self.signature = types.void(*(_SCALARS.get(kind) or get_args(kind)[1] for kind in kinds))
-        self._converters = [_AS_ARGUMENT.get(kind, attrgetter("pointer")) for kind in self.signature.args]
+        self._packing = struct.Struct("=" + "".join(_PACKED_AS.get(kind, "Q") for kind in self.signature.args))
+        self._packed = np.zeros(len(kinds), np.uint64)
+        self._addresses = self._packed.ctypes.data + 8 * np.arange(len(kinds), dtype=np.uint64)
+        self._first_address = self._addresses.ctypes.data
 
-    def convert(self, arguments: tuple) -> list:
-        return [convert(argument) for convert, argument in zip(self._converters, arguments, strict=True)]
+    def pack(self, arguments: tuple) -> int:
+        """The arguments as the driver takes them: the address of their addresses. It holds until the next call."""
+        self._packing.pack_into(self._packed.data, 0, *arguments)
+        return self._first_address
+
+    def simulated(self, arguments: tuple) -> list:
+        """The arguments as the simulator takes them."""
+        numbers = self._packing.unpack(self._packing.pack(*arguments))
+        return [
+            np.float32(number) if kind == types.float32 else number if kind == types.int64 else argument.memory
+            for kind, number, argument in zip(self.signature.args, numbers, arguments, strict=True)
+        ]
 
     @cached_property
     def compiled(self) -> Any:
-        """A `cuda.core.Kernel`, or the simulator's stand-in."""
+        """The driver's handle, or the simulator's stand-in."""
         if SIMULATED:
             return cuda.jit(self.function)
         # Link-time optimisation has nothing to link, and without it the PTX that the tests read is what runs.
         self._dispatcher = cuda.jit(self.function, lto=False)
         with suppress(RuntimeError):  # no folder is writable: compile at each start
             self._dispatcher.enable_caching()
-        return self._dispatcher.compile(self.signature).library.get_cufunc().kernel
+        return CUfunction(int(self._dispatcher.compile(self.signature).library.get_cufunc().handle))
 
 
 def inlined(function: Callable[..., Any]) -> Any:

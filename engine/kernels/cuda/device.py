@@ -10,7 +10,7 @@ from collections import deque
 from typing import Any
 
 import numpy as np
-from cuda.core import LaunchConfig, Stream, launch
+from cuda.bindings.driver import CUstream, cuLaunchKernel
 from numba import cuda
 from numba.cuda.cudadrv import driver
 
@@ -29,7 +29,11 @@ class DeviceArray:
     def __init__(self, shape: tuple[int, ...], memory: Any, dropped: deque) -> None:
         self.memory, self._dropped = memory, dropped
         self.shape, self.size, self.dtype, self.nbytes = shape, memory.size, memory.dtype, memory.nbytes
-        self.pointer = memory if SIMULATED else memory.__cuda_array_interface__["data"][0]
+        self.pointer = 0 if SIMULATED else memory.__cuda_array_interface__["data"][0]
+
+    def __index__(self) -> int:
+        """As a kernel's argument, an array is its address."""
+        return self.pointer
 
     def __del__(self) -> None:
         # This can happen in any thread, even one with no CUDA context. The next allocation frees the memory.
@@ -42,7 +46,7 @@ class Device:
     def __init__(self) -> None:
         self.name = "simulator" if SIMULATED else cuda.get_current_device().name
         self._stream = cuda.stream()
-        self._launches = None if SIMULATED else Stream.from_handle(int(self._stream))  # the same, for `launch`
+        self._launches = None if SIMULATED else CUstream(int(self._stream))  # the same, for `launch`
         self._dropped: deque = deque()
         # Held for each launch. Whoever needs several calls in a row undisturbed may hold it too.
         self.lock = threading.RLock()
@@ -102,9 +106,12 @@ class Device:
         """Start at least that many threads. The grid has one axis, the only one that may exceed 65,535 blocks."""
         self._attach()
         block = min(block, threads)
-        blocks, values = -(-threads // block), kernel.convert(arguments)
+        blocks = -(-threads // block)
         with self.lock:
             if self._launches is None:
-                kernel.compiled[blocks, block](*values)
-            else:
-                launch(self._launches, LaunchConfig(grid=blocks, block=block), kernel.compiled, *values)
+                kernel.compiled[blocks, block](*kernel.simulated(arguments))
+                return
+            packed = kernel.pack(arguments)
+            (status,) = cuLaunchKernel(kernel.compiled, blocks, 1, 1, block, 1, 1, 0, self._launches, packed, 0)
+        if status:
+            raise RuntimeError(f"{kernel.function.__name__} did not start: {status.name}")

@@ -34,6 +34,17 @@ class Sizes(NamedTuple):
     tiles: int  # of target units
     source_tiles: int
 
+    @property
+    def terms(self) -> int:
+        """How many products a target unit's sum has, at most."""
+        return self.depth * self.stencil_height * self.stencil_width
+
+    @property
+    def source_terms(self) -> int:
+        """And a source unit's, on average."""
+        sources = self.source_maps * self.source_height * self.source_width
+        return self.terms * self.maps * self.height * self.width // sources
+
 
 class Tile(NamedTuple):
     """Up to four target units that read the same source units, so that each read serves all four.

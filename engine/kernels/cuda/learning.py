@@ -71,6 +71,21 @@ def average(
 
 
 @Kernel
+def sum_for_curves(batch: Floats, other: Floats, out: Floats, units: int, lanes: int, count: int, squared: int) -> None:
+    """A team for each unit sums its lanes, or else the squares of their differences from `other`."""
+    partial = cuda.shared.array((1, _ROW), np.float32)
+    thread, unit, rank = cuda.threadIdx.x, cuda.grid(1) // TEAM, cuda.threadIdx.x % TEAM
+    total = ZERO
+    for lane in range(rank, count if unit < units else 0, TEAM):
+        at = unit * lanes + lane
+        total += (batch[at] - other[at]) * (batch[at] - other[at]) if squared else batch[at]
+    partial[0, thread] = total
+    cuda.syncthreads()
+    if unit < units and rank == 0:
+        out[unit] = _team_sum(partial, 0, thread)
+
+
+@Kernel
 def centre(
     data: Floats, fantasy: Floats, offset: Floats, out: Floats, units: int, lanes: int, count: int, sign: float
 ) -> None:

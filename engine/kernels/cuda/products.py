@@ -5,8 +5,6 @@ multiply-adds, and the weights are the same for a whole warp. Innermost loops ar
 the CUDA compiler leaves as much bookkeeping in a `range` as there is arithmetic.
 """
 
-from typing import TypeAlias
-
 import numpy as np
 from numba import cuda
 
@@ -28,30 +26,31 @@ from .layout import (
     window_columns,
     window_rows,
 )
-from .quads import ONE, ZERO, ZEROS, Quad, add_scaled, divide, load, place, same, store
+from .parts import MEETING, MOST_PARTS, Share, Sums, hand_in, portion, share_of, total
+from .quads import ONE, ZERO, ZEROS, add_scaled, divide, load, place, same, store
 
-Sums: TypeAlias = tuple[Quad, Quad, Quad, Quad]
-
-# A Gibbs sweep deals the rows of a window out to at most this many threads.
-GIBBS_PARTS = 16
 _STRIP_QUADS = LANES // 4
 
 
 @inlined
 def _window_sums(
-    table: Integers, sizes: Sizes, tile: Tile, weights: Floats, source: Floats, lane: int, lanes: int, rows: tuple
+    table: Integers, sizes: Sizes, tile: Tile, weights: Floats, source: Floats, lane: int, lanes: int, share: Share
 ) -> Sums:
-    """Wᵀ·source for a tile, over every n-th row of its window from the k-th, where `rows` is (k, n)."""
+    """Wᵀ·source for a tile, over a share of its window's rows, or of its only row."""
     top, bottom, y_origin = window_rows(table, tile.row)
     left, right, x_origin = window_columns(table, sizes, tile.column)
     if sizes.lateral:
         # Neighbours' windows are staggered, and their stencils hold zeros where only another's reaches.
         right = window_columns(table, sizes, tile.column + tile.members - 1)[1]
+    if sizes.stencil_height > 1:
+        top, bottom = portion(top, bottom, share)
+    else:
+        left, right = portion(left, right, share)
     second, third = slot(sizes, member(tile, 1) - tile.unit, 0, 0, 0), slot(sizes, member(tile, 2) - tile.unit, 0, 0, 0)
     fourth = slot(sizes, member(tile, 3) - tile.unit, 0, 0, 0)
     a = b = c = d = ZEROS
     for depth in range(sizes.depth):
-        y = top + rows[0]
+        y = top
         while y < bottom:
             w = slot(sizes, tile.unit, depth, y - y_origin, left - x_origin)
             at, stop = source_unit(sizes, tile.source_map + depth, y, left) * lanes + lane, w + right - left
@@ -60,7 +59,40 @@ def _window_sums(
                 a, b = add_scaled(a, weights[w], quad), add_scaled(b, weights[w + second], quad)
                 c, d = add_scaled(c, weights[w + third], quad), add_scaled(d, weights[w + fourth], quad)
                 w, at = w + 1, at + lanes
-            y += rows[1]
+            y += 1
+    return a, b, c, d
+
+
+@inlined
+def _sums_of_seers(
+    table: Integers, sizes: Sizes, first: tuple, weights: Floats, target: Floats, lane: int, lanes: int, share: Share
+) -> Sums:
+    """W·target for four source units in a row, over a share of the rows that see them, or of the only row's maps."""
+    depth, y, x = first
+    top, bottom = rows_that_see(table, sizes, y)
+    left = columns_that_see(table, sizes, x)[0]
+    right = columns_that_see(table, sizes, min(x + 3, sizes.source_width - 1))[1]
+    first_map, last_map = 0, sizes.maps
+    if sizes.height > 1:
+        top, bottom = portion(top, bottom, share)
+    else:
+        first_map, last_map = portion(first_map, last_map, share)
+    positions = sizes.height * sizes.width
+    a = b = c = d = ZEROS
+    for row in range(top, bottom):
+        down_by = y - window_rows(table, row)[2]
+        for column in range(left, right):
+            across = x - window_columns(table, sizes, column)[2]
+            room = sizes.stencil_width - across
+            unit, map_ = target_unit(sizes, first_map, row, column), first_map
+            at, w = unit * lanes + lane, slot(sizes, unit, depth, down_by, across)
+            while map_ < last_map:
+                quad = load(target, at)
+                a = add_scaled(a, weights[w] if -across <= 0 < room else ZERO, quad)
+                b = add_scaled(b, weights[w + 1] if -across <= 1 < room else ZERO, quad)
+                c = add_scaled(c, weights[w + 2] if -across <= 2 < room else ZERO, quad)
+                d = add_scaled(d, weights[w + 3] if -across <= 3 < room else ZERO, quad)
+                map_, at, w = map_ + 1, at + positions * lanes, w + slot(sizes, positions, 0, 0, 0)
     return a, b, c, d
 
 
@@ -75,16 +107,19 @@ def up(
     state: Floats,
     lanes: int,
     key: int,
+    parts: int,
 ) -> None:
-    sizes = read_sizes(table)
-    index, lane = place(cuda.grid(1), sizes.tiles, lanes)
-    if lane >= lanes:
-        return
+    meeting, sizes = cuda.shared.array(MEETING, np.float32), read_sizes(table)
+    thread, share = share_of(cuda.blockIdx.x, cuda.threadIdx.x, cuda.blockDim.x, parts)
+    index, lane = place(thread, sizes.tiles, lanes)
     tile = tile_at(sizes, index)
-    sums = _window_sums(table, sizes, tile, weights, source, lane, lanes, (0, 1))
-    for k in range(tile.members):
+    if lane < lanes:
+        hand_in(meeting, share, _window_sums(table, sizes, tile, weights, source, lane, lanes, share))
+    cuda.syncthreads()
+    for k in range(share.part, tile.members if lane < lanes else 0, parts):
         unit = member(tile, k)
-        activate(add_scaled(same(bias[unit]), ONE, sums[k]), unit, lane, lanes, (field, probability, state), key)
+        x = add_scaled(same(bias[unit]), ONE, total(meeting, share, k))
+        activate(x, unit, lane, lanes, (field, probability, state), key)
 
 
 @Kernel
@@ -98,52 +133,45 @@ def down(
     state: Floats,
     lanes: int,
     key: int,
+    parts: int,
 ) -> None:
     """Four source units in a row gather from the targets that see them, so no two threads write one sum."""
-    sizes = read_sizes(table)
-    index, lane = place(cuda.grid(1), sizes.source_tiles, lanes)
-    if lane >= lanes:
-        return
+    meeting, sizes = cuda.shared.array(MEETING, np.float32), read_sizes(table)
+    thread, share = share_of(cuda.blockIdx.x, cuda.threadIdx.x, cuda.blockDim.x, parts)
+    index, lane = place(thread, sizes.source_tiles, lanes)
     depth, y, group = split(index, sizes.source_height, (sizes.source_width + 3) >> 2)
-    x, members = 4 * group, min(sizes.source_width - 4 * group, 4)
-    top, bottom = rows_that_see(table, sizes, y)
-    left, right = columns_that_see(table, sizes, x)[0], columns_that_see(table, sizes, x + members - 1)[1]
-    positions = sizes.height * sizes.width
-    a = b = c = d = ZEROS
-    for row in range(top, bottom):
-        down_by = y - window_rows(table, row)[2]
-        for column in range(left, right):
-            across = x - window_columns(table, sizes, column)[2]
-            room = sizes.stencil_width - across
-            unit, map_ = target_unit(sizes, 0, row, column), 0
-            at, w = unit * lanes + lane, slot(sizes, unit, depth, down_by, across)
-            while map_ < sizes.maps:
-                quad = load(target, at)
-                a = add_scaled(a, weights[w] if -across <= 0 < room else ZERO, quad)
-                b = add_scaled(b, weights[w + 1] if -across <= 1 < room else ZERO, quad)
-                c = add_scaled(c, weights[w + 2] if -across <= 2 < room else ZERO, quad)
-                d = add_scaled(d, weights[w + 3] if -across <= 3 < room else ZERO, quad)
-                map_, at, w = map_ + 1, at + positions * lanes, w + slot(sizes, positions, 0, 0, 0)
-    sums = a, b, c, d
-    for k in range(members):
-        unit = source_unit(sizes, depth, y, x + k)
-        activate(add_scaled(same(bias[unit]), ONE, sums[k]), unit, lane, lanes, (field, probability, state), key)
+    first = depth, y, 4 * group
+    if lane < lanes:
+        hand_in(meeting, share, _sums_of_seers(table, sizes, first, weights, target, lane, lanes, share))
+    cuda.syncthreads()
+    for k in range(share.part, min(sizes.source_width - 4 * group, 4) if lane < lanes else 0, parts):
+        unit = source_unit(sizes, depth, y, 4 * group + k)
+        x = add_scaled(same(bias[unit]), ONE, total(meeting, share, k))
+        activate(x, unit, lane, lanes, (field, probability, state), key)
 
 
 @Kernel
 def mean_field_step(
-    table: Integers, weights: Floats, field: Floats, current: Floats, out: Floats, lanes: int, damping: float
+    table: Integers,
+    weights: Floats,
+    field: Floats,
+    current: Floats,
+    out: Floats,
+    lanes: int,
+    damping: float,
+    parts: int,
 ) -> None:
-    sizes = read_sizes(table)
-    index, lane = place(cuda.grid(1), sizes.tiles, lanes)
-    if lane >= lanes:
-        return
+    meeting, sizes = cuda.shared.array(MEETING, np.float32), read_sizes(table)
+    thread, share = share_of(cuda.blockIdx.x, cuda.threadIdx.x, cuda.blockDim.x, parts)
+    index, lane = place(thread, sizes.tiles, lanes)
     tile = tile_at(sizes, index)
-    sums = _window_sums(table, sizes, tile, weights, current, lane, lanes, (0, 1))
-    for k in range(tile.members):
+    if lane < lanes:
+        hand_in(meeting, share, _window_sums(table, sizes, tile, weights, current, lane, lanes, share))
+    cuda.syncthreads()
+    for k in range(share.part, tile.members if lane < lanes else 0, parts):
         at = member(tile, k) * lanes + lane
-        kept = add_scaled(ZEROS, damping, load(current, at))
-        store(out, at, add_scaled(kept, ONE - damping, sigmoids(add_scaled(load(field, at), ONE, sums[k]))))
+        x = add_scaled(load(field, at), ONE, total(meeting, share, k))
+        store(out, at, add_scaled(add_scaled(ZEROS, damping, load(current, at)), ONE - damping, sigmoids(x)))
 
 
 @Kernel
@@ -155,14 +183,15 @@ def gibbs_sweep(
     Its threads share out the rows of a tile's window. Then a thread for each lane samples the four
     units in turn, and tells those still to come of each change.
     """
-    partial = cuda.shared.array((GIBBS_PARTS, 4, LANES), np.float32)
+    partial = cuda.shared.array((MOST_PARTS, 4, LANES), np.float32)
     sizes = read_sizes(table)
     strip, map_ = divide(cuda.blockIdx.x, sizes.maps)
     part, quad = divide(cuda.threadIdx.x, _STRIP_QUADS)
     parts, tiles = cuda.blockDim.x // _STRIP_QUADS, sizes.tiles // sizes.maps
+    share = Share(part, parts, quad, _STRIP_QUADS)
     for index in range(map_ * tiles, (map_ + 1) * tiles):
         tile = tile_at(sizes, index)
-        sums = _window_sums(table, sizes, tile, weights, state, strip * LANES + 4 * quad, lanes, (part, parts))
+        sums = _window_sums(table, sizes, tile, weights, state, strip * LANES + 4 * quad, lanes, share)
         for k in range(4):
             for j in range(4):
                 partial[part, k, 4 * quad + j] = sums[k][j]
@@ -172,10 +201,10 @@ def gibbs_sweep(
         for own in range(cuda.threadIdx.x, LANES, cuda.blockDim.x):
             lane = strip * LANES + own
             for k in range(tile.members):
-                at, total = (tile.unit + k) * lanes + lane, ZERO
+                at, lateral = (tile.unit + k) * lanes + lane, ZERO
                 for other in range(parts):
-                    total += partial[other, k, own]
-                probability[at] = p = sigmoid(field[at] + total)
+                    lateral += partial[other, k, own]
+                probability[at] = p = sigmoid(field[at] + lateral)
                 new = ONE if uniform(key, tile.unit + k, lane) < p else ZERO
                 change, state[at] = new - state[at], new
                 for later in range(k + 1, tile.members):

@@ -217,6 +217,14 @@ def test_down(backend, random, windows, count):
     conforms(backend, "down", windows, *arguments, units_for(random, windows.source, count), KEY)
 
 
+@pytest.mark.parametrize("case", ["two source maps, three maps", "dense on dense"])
+def test_sums_cut_into_parts(backend, random, monkeypatch, case):
+    if backend.name == "cuda":  # which would leave sums as short as these whole
+        monkeypatch.setattr("lrbm.engine.kernels.cuda.backend.parts_for", lambda *_: 4)
+    test_up(backend, random, *CONNECTIONS[case])
+    test_down(backend, random, *CONNECTIONS[case])
+
+
 @with_and_without_sampling
 @pytest.mark.parametrize("operation", ["up", "down"])
 @pytest.mark.parametrize("case", ["shared, beyond the image", "dense on dense"])
@@ -264,6 +272,14 @@ def test_clamp(backend, random, grid, count):
 def test_average(backend, random, grid, count):
     phases = grey(random, grid, count), grey(random, grid, count)
     conforms(backend, "average", *phases, count, normal(random, grid), normal(random, grid), 0.25, (0.1, 2.0))
+
+
+@over_batches
+def test_means_leave_out_the_spare_lanes(backend, random, grid, count):
+    a, b = grey(random, grid, count), grey(random, grid, count)
+    there = backend.upload(a), backend.upload(b)
+    assert backend.mean(there[0], count) == pytest.approx(a[..., :count].mean(), abs=ROUNDING)
+    assert backend.mean_squared_error(*there, count) == pytest.approx(((a - b)[..., :count] ** 2).mean(), abs=ROUNDING)
 
 
 @over_batches
