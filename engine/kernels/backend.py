@@ -19,7 +19,7 @@ from ..turns import ENTRIES_A_BLOCK, blocks
 Array: TypeAlias = Any  # a NumPy array, or its counterpart on a device
 
 LANES = 16
-NO_KEY = -1  # what a CPU kernel gets in place of the key None
+NO_KEY = -1  # what a kernel gets in place of the key None
 # A clamped unit gets this input, which its neighbours cannot outweigh.
 CLAMPED_FIELD = 1e6
 BETA_1, BETA_2, EPSILON = 0.9, 0.999, 1e-8  # AdamW's
@@ -157,14 +157,15 @@ class Backend(ABC):
     ) -> None:
         """velocity = momentum·velocity + change − decay·values, then values += rate·velocity."""
 
+    @abstractmethod
     def gaussian(self, variance: Array, units: Units, key: int | None) -> None:
         """Finish Gaussian units from their field: probability = variance·field, which is their mean, and a sample."""
-        raise NotImplementedError
 
+    @abstractmethod
     def add_noise(self, source: Array, variance: Array, key: int, out: Array) -> None:
         """out = source + √variance · normal, with one variance for each unit."""
-        raise NotImplementedError
 
+    @abstractmethod
     def gaussian_statistics(
         self,
         data: Array,
@@ -180,8 +181,8 @@ class Backend(ABC):
 
         pair = [x, y] / variance,  bias_change = ⟨x − y⟩ / variance,  variance_change = ⟨x² − y²⟩ / (2·variance)
         """
-        raise NotImplementedError
 
+    @abstractmethod
     def step_variance(
         self, variance: Array, change: Array, offset: Array, rate: float, least: float, bias: Array
     ) -> None:
@@ -189,12 +190,12 @@ class Backend(ABC):
 
         `bias` follows, so that bias − offset / variance stays as it is.
         """
-        raise NotImplementedError
 
+    @abstractmethod
     def through_blocks(self, size: int, probability: Array, error: Array) -> None:
         """error = p·(error − Σ_block p·error): back through the probabilities of `pool`, or with size 1 a sigmoid."""
-        raise NotImplementedError
 
+    @abstractmethod
     def adamw(
         self, values: Array, gradient: Array, first: Array, second: Array, step: int, rate: float, decay: float
     ) -> None:
@@ -202,7 +203,6 @@ class Backend(ABC):
 
         m = β₁·m + (1 − β₁)·g,  v = β₂·v + (1 − β₂)·g²,  values −= rate·(m̂ / (√v̂ + ε) + decay·values)
         """
-        raise NotImplementedError
 
     def batch(self, grid: Grid, count: int) -> Array:
         return self.zeros((*grid, lanes_for(count)))

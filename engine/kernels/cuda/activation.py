@@ -7,12 +7,10 @@ import numpy as np
 from numba import cuda
 
 from ...sampling.randomness import LANE_MIX, LANE_STEP, UNIT_MIX, UNIT_STEP
-from ..backend import CLAMPED_FIELD
+from ..backend import CLAMPED_FIELD, NO_KEY
 from .compiling import Bytes, Floats, Integers, Kernel, exact, inlined
 from .layout import split
 from .quads import HALF, ONE, ZERO, ZEROS, Quad, add_scaled, divide, load, place, same, store
-
-NO_KEY = -1
 
 _UNIT_STEP, _UNIT_MIX_0, _UNIT_MIX_1 = (np.uint64(word) for word in (UNIT_STEP, *UNIT_MIX))
 _LANE_STEP, _LANE_MIX_0, _LANE_MIX_1, _LANE_MIX_2 = (np.uint32(word) for word in (LANE_STEP, *LANE_MIX))
@@ -75,10 +73,10 @@ def sample(probability: Floats, out: Floats, units: int, lanes: int, key: int) -
 
 @inlined
 def _gather(
-    thread: int, images: Any, scale: float, indices: Integers, out: Floats, shape: tuple[int, int, int], pad: int
+    thread: int, images: Any, scale: float, indices: Integers, out: Floats, shape: tuple[int, ...], pad: int
 ) -> None:
-    height, width, lanes = shape
-    pixels = height * width
+    height, width, maps, lanes = shape
+    pixels = height * width * maps
     pixel, lane = place(thread, pixels, lanes)
     if lane < lanes:
         grey = (
@@ -87,18 +85,23 @@ def _gather(
             np.float32(images[np.int64(indices[lane + 2]) * pixels + pixel]),
             np.float32(images[np.int64(indices[lane + 3]) * pixels + pixel]),
         )
-        y, x = divide(pixel, width)
-        store(out, ((y + pad) * (width + 2 * pad) + x + pad) * lanes + lane, add_scaled(ZEROS, scale, grey))
+        y, x, map_ = split(pixel, width, maps)
+        unit = (map_ * (height + 2 * pad) + y + pad) * (width + 2 * pad) + x + pad
+        store(out, unit * lanes + lane, add_scaled(ZEROS, scale, grey))
 
 
 @Kernel
-def load_bytes(images: Bytes, indices: Integers, out: Floats, height: int, width: int, lanes: int, pad: int) -> None:
-    _gather(cuda.grid(1), images, _BYTE, indices, out, (height, width, lanes), pad)
+def load_bytes(
+    images: Bytes, indices: Integers, out: Floats, height: int, width: int, maps: int, lanes: int, pad: int
+) -> None:
+    _gather(cuda.grid(1), images, _BYTE, indices, out, (height, width, maps, lanes), pad)
 
 
 @Kernel
-def load_floats(images: Floats, indices: Integers, out: Floats, height: int, width: int, lanes: int, pad: int) -> None:
-    _gather(cuda.grid(1), images, ONE, indices, out, (height, width, lanes), pad)
+def load_floats(
+    images: Floats, indices: Integers, out: Floats, height: int, width: int, maps: int, lanes: int, pad: int
+) -> None:
+    _gather(cuda.grid(1), images, ONE, indices, out, (height, width, maps, lanes), pad)
 
 
 @Kernel

@@ -5,11 +5,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from ...model.geometry import Windows
+from ...model.geometry import Grid, Windows
 from ...sampling.randomness import uniforms
-from ..backend import LANES, Array, Backend, Units
-from . import activation, learning, products
-from .activation import NO_KEY
+from ..backend import BETA_1, BETA_2, LANES, NO_KEY, Array, Backend, Units
+from . import activation, gaussian, learning, products
 from .compiling import BLOCK, Kernel
 from .device import Device, DeviceArray
 from .layout import Sizes, describe
@@ -76,7 +75,7 @@ class CudaBackend(Backend):
         self.device.copy(source, out)
 
     def load(self, images: np.ndarray, indices: np.ndarray, out: Array) -> None:
-        (_, height, width), lanes = images.shape, out.shape[3]
+        (height, width), (maps, *_, lanes) = images.shape[1:3], out.shape
         kernel = activation.load_bytes if images.dtype == np.uint8 else activation.load_floats
         # All runs share the images, which go up once and stay as long as the original.
         with self.device.lock:
@@ -85,7 +84,7 @@ class CudaBackend(Backend):
                 weakref.finalize(images, self._images.pop, id(images))
             self.device.write(indices, chosen := self._buffer(lanes, np.int32))
             arrays, pad = (self._images[id(images)], chosen, out), (out.shape[1] - height) // 2
-            self._launch(kernel, threads_for(height * width, lanes), *arrays, height, width, lanes, pad)
+            self._launch(kernel, threads_for(height * width * maps, lanes), *arrays, height, width, maps, lanes, pad)
 
     def sample(self, probability: Array, key: int | None, out: Array) -> None:
         shape = _units_and_lanes(out)
@@ -189,3 +188,40 @@ class CudaBackend(Backend):
             self._launch(learning.step, size, values, change, size, rate, decay)
         else:
             self._launch(learning.step_with_momentum, size, values, change, velocity, size, rate, momentum, decay)
+
+    def gaussian(self, variance: Array, units: Units, key: int | None) -> None:
+        size, lanes = units.field.size, units.field.shape[3]
+        self._launch(gaussian.finish, size, variance, *_batches(units), size, lanes, _key(key))
+
+    def add_noise(self, source: Array, variance: Array, key: int, out: Array) -> None:
+        self._launch(gaussian.add_noise, out.size, source, variance, out, out.size, out.shape[3], key)
+
+    def gaussian_statistics(
+        self,
+        data: Array,
+        fantasy: Array,
+        count: int,
+        offset: Array,
+        variance: Array,
+        pair: Array,
+        bias_change: Array,
+        variance_change: Array,
+    ) -> None:
+        arrays = data, fantasy, offset, variance, pair, bias_change, variance_change
+        self._launch(gaussian.statistics, offset.size * TEAM, *arrays, *_units_and_lanes(data), count)
+
+    def step_variance(
+        self, variance: Array, change: Array, offset: Array, rate: float, least: float, bias: Array
+    ) -> None:
+        self._launch(gaussian.step_variance, bias.size, variance, change, offset, bias, bias.size, rate, least)
+
+    def through_blocks(self, size: int, probability: Array, error: Array) -> None:
+        maps, height, width, lanes = error.shape
+        threads = Grid(maps, height, width).shrunk(maps, size).size * lanes
+        self._launch(gaussian.through_blocks, threads, probability, error, *error.shape, size)
+
+    def adamw(
+        self, values: Array, gradient: Array, first: Array, second: Array, step: int, rate: float, decay: float
+    ) -> None:
+        scales = 1 / (1 - BETA_1**step), 1 / (1 - BETA_2**step)
+        self._launch(gaussian.adamw, values.size, values, gradient, first, second, values.size, *scales, rate, decay)

@@ -1,7 +1,8 @@
 """`Windows` as kernels read them: one table of integers that stays on the device, and so one argument.
 
 The table holds the `Sizes`, then `Windows.rows` and `Windows.columns`, and then for each source row and
-each source column the first target that sees it, and the one past the last.
+each source column the first target that sees it, and the one past the last. Windows on a torus reach
+past the borders, so those rows and columns run from one length before the source to one length after it.
 """
 
 from typing import NamedTuple
@@ -31,6 +32,7 @@ class Sizes(NamedTuple):
     stencil_height: int
     stencil_width: int
     lateral: int
+    periodic: int
     tiles: int  # of target units
     source_tiles: int
 
@@ -72,20 +74,21 @@ def describe(windows: Windows) -> tuple[Sizes, np.ndarray]:
         windows = Windows.dense(source, target.size)
     across = target.width if windows.lateral else target.maps
     tiles = target.size // across * -(-across // 4), source.maps * source.height * -(-source.width // 4)
-    sizes = Sizes(*source, *windows.shape, int(windows.lateral), *tiles)
+    sizes = Sizes(*source, *windows.shape, int(windows.lateral), int(windows.periodic), *tiles)
     spans = windows.rows, windows.columns
     seen_by = [_seen_by(span, length) for span, length in zip(spans, source[1:], strict=True)]
     return sizes, np.concatenate([sizes, *spans, *seen_by], axis=None).astype(np.int32)
 
 
 def _seen_by(spans: np.ndarray, length: int) -> np.ndarray:
-    return np.column_stack([np.searchsorted(spans[:, end], np.arange(length), "right") for end in (1, 0)])
+    places = np.arange(-length, 2 * length)
+    return np.column_stack([np.searchsorted(spans[:, end], places, "right") for end in (1, 0)])
 
 
 @inlined
 def read_sizes(table: Integers) -> Sizes:
     t = table
-    return Sizes(t[0], t[1], t[2], t[3], t[4], t[5], t[6], t[7], t[8], t[9], t[10], t[11])
+    return Sizes(t[0], t[1], t[2], t[3], t[4], t[5], t[6], t[7], t[8], t[9], t[10], t[11], t[12])
 
 
 @inlined
@@ -103,13 +106,31 @@ def window_columns(table: Integers, sizes: Sizes, column: int) -> tuple[int, int
 @inlined
 def rows_that_see(table: Integers, sizes: Sizes, y: int) -> tuple[int, int]:
     """The first target row that sees a source row, and the one past the last."""
-    at = _HEADER + 3 * (sizes.height + sizes.width) + 2 * y
+    at = _HEADER + 3 * (sizes.height + sizes.width) + 2 * (sizes.source_height + y)
     return table[at], table[at + 1]
 
 
 @inlined
 def columns_that_see(table: Integers, sizes: Sizes, x: int) -> tuple[int, int]:
-    return rows_that_see(table, sizes, sizes.source_height + x)
+    return rows_that_see(table, sizes, 2 * sizes.source_height + sizes.source_width + x)
+
+
+@inlined
+def wrapped(place: int, length: int) -> int:
+    """The source's own row or column, for one that may lie up to a length beyond its borders."""
+    return place + length if place < 0 else place - length if place >= length else place
+
+
+@inlined
+def copy_of(sizes: Sizes, copy: int, y: int, x: int) -> tuple[int, int]:
+    """Where windows find a source unit. On a torus they see 3 × 3 copies of the source, and otherwise one."""
+    down_by, across = divide(copy, 3)
+    return y + (down_by - sizes.periodic) * sizes.source_height, x + (across - sizes.periodic) * sizes.source_width
+
+
+@inlined
+def copies(sizes: Sizes) -> int:
+    return 9 if sizes.periodic else 1
 
 
 @inlined

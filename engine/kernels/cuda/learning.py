@@ -13,6 +13,8 @@ from .compiling import BLOCK, Floats, Integers, Kernel, inlined
 from .layout import (
     Sizes,
     columns_that_see,
+    copies,
+    copy_of,
     member,
     read_sizes,
     rows_that_see,
@@ -23,17 +25,18 @@ from .layout import (
     tile_at,
     window_columns,
     window_rows,
+    wrapped,
 )
 from .quads import ONE, ZERO, ZEROS, Quad, add_dot, add_scaled, divide, first, load, place, same, store
 
 # Eight quads are one line of the cache.
 TEAM = 8
 # Rows of this odd length start in different banks of shared memory.
-_ROW = BLOCK + 1
+TEAMS_ROW = BLOCK + 1
 
 
 @inlined
-def _team_sum(partial: Any, row: int, thread: int) -> Any:
+def team_sum(partial: Any, row: int, thread: int) -> Any:
     total, leader = ZERO, thread - thread % TEAM
     for k in range(TEAM):
         total += partial[row, leader + k]
@@ -54,7 +57,7 @@ def average(
     strength: float,
 ) -> None:
     """A team for each unit."""
-    partial = cuda.shared.array((2, _ROW), np.float32)
+    partial = cuda.shared.array((2, TEAMS_ROW), np.float32)
     thread, unit, rank = cuda.threadIdx.x, cuda.grid(1) // TEAM, cuda.threadIdx.x % TEAM
     data_sum = fantasy_sum = ZERO
     if unit < units:
@@ -65,15 +68,15 @@ def average(
     partial[0, thread], partial[1, thread] = data_sum, fantasy_sum
     cuda.syncthreads()
     if unit < units and rank == 0:
-        mean = _team_sum(partial, 0, thread) / np.float32(count)
-        difference[unit] = mean - _team_sum(partial, 1, thread) / np.float32(count) + strength * (target - mean)
+        mean = team_sum(partial, 0, thread) / np.float32(count)
+        difference[unit] = mean - team_sum(partial, 1, thread) / np.float32(count) + strength * (target - mean)
         running_mean[unit] += rate * (mean - running_mean[unit])
 
 
 @Kernel
 def sum_for_curves(batch: Floats, other: Floats, out: Floats, units: int, lanes: int, count: int, squared: int) -> None:
     """A team for each unit sums its lanes, or else the squares of their differences from `other`."""
-    partial = cuda.shared.array((1, _ROW), np.float32)
+    partial = cuda.shared.array((1, TEAMS_ROW), np.float32)
     thread, unit, rank = cuda.threadIdx.x, cuda.grid(1) // TEAM, cuda.threadIdx.x % TEAM
     total = ZERO
     for lane in range(rank, count if unit < units else 0, TEAM):
@@ -82,7 +85,7 @@ def sum_for_curves(batch: Floats, other: Floats, out: Floats, units: int, lanes:
     partial[0, thread] = total
     cuda.syncthreads()
     if unit < units and rank == 0:
-        out[unit] = _team_sum(partial, 0, thread)
+        out[unit] = team_sum(partial, 0, thread)
 
 
 @Kernel
@@ -111,13 +114,19 @@ def _add_dots(totals: Quad, target: Quad, sources: tuple[Quad, Quad, Quad, Quad]
     return a, b, add_dot(totals[2], target, sources[2]), add_dot(totals[3], target, sources[3])
 
 
+@inlined
+def _readable(sizes: Sizes, x: int) -> int:
+    """The source's column for a slot. One that is no connection gets any column, and its sum is dropped."""
+    return min(max(wrapped(x, sizes.source_width), 0), sizes.source_width - 1)
+
+
 @Kernel
 def gradient(table: Integers, source: Floats, target: Floats, out: Floats, lanes: int, scale: float) -> None:
     """A team for each four slots in a stencil row of a tile: eight quads feed 64 multiply-adds.
 
     Each of the sixteen sums takes its lanes in the same order, which keeps laterals exactly symmetric.
     """
-    partial = cuda.shared.array((16, _ROW), np.float32)
+    partial = cuda.shared.array((16, TEAMS_ROW), np.float32)
     sizes, thread, rank = read_sizes(table), cuda.threadIdx.x, cuda.threadIdx.x % TEAM
     line, down_by, group = split(cuda.grid(1) // TEAM, sizes.stencil_height, (sizes.stencil_width + 3) >> 2)
     index, depth = divide(line, sizes.depth)
@@ -127,10 +136,9 @@ def gradient(table: Integers, source: Floats, target: Floats, out: Floats, lanes
     working = index < sizes.tiles and top <= y < bottom
     a = b = c = d = ZEROS
     if working:
-        # A slot outside the image reads the nearest pixel, and its sum is dropped.
-        start, last = source_unit(sizes, tile.source_map + depth, y, 0), sizes.source_width - 1
-        s0, s1 = start + min(max(x, 0), last), start + min(max(x + 1, 0), last)
-        s2, s3 = start + min(max(x + 2, 0), last), start + min(max(x + 3, 0), last)
+        start = source_unit(sizes, tile.source_map + depth, wrapped(y, sizes.source_height), 0)
+        s0, s1 = start + _readable(sizes, x), start + _readable(sizes, x + 1)
+        s2, s3 = start + _readable(sizes, x + 2), start + _readable(sizes, x + 3)
         lane = 4 * rank
         while lane < lanes:
             sources = (
@@ -152,7 +160,7 @@ def gradient(table: Integers, source: Floats, target: Floats, out: Floats, lanes
         k, across = which >> 2, 4 * group + (which & 3)
         column = tile.column + k * sizes.lateral
         if working and k < tile.members and _is_connection(table, sizes, tile.row, column, down_by, across):
-            out[slot(sizes, member(tile, k), depth, down_by, across)] = scale * _team_sum(partial, which, thread)
+            out[slot(sizes, member(tile, k), depth, down_by, across)] = scale * team_sum(partial, which, thread)
 
 
 @Kernel
@@ -176,22 +184,25 @@ def _share_of_target(table: Integers, sizes: Sizes, change: Floats, offset: Floa
     for term in range(rank, sizes.depth * (bottom - top) * (right - left), TEAM):
         depth, y, x = split(term, bottom - top, right - left)
         weight = change[slot(sizes, unit, depth, top + y - y_origin, left + x - x_origin)]
-        total += weight * offset[source_unit(sizes, map_ * sizes.lateral + depth, top + y, left + x)]
+        y, x = wrapped(top + y, sizes.source_height), wrapped(left + x, sizes.source_width)
+        total += weight * offset[source_unit(sizes, map_ * sizes.lateral + depth, y, x)]
     return total
 
 
 @inlined
 def _share_of_source(table: Integers, sizes: Sizes, change: Floats, offset: Floats, unit: int, rank: int) -> Any:
     """One thread's share of (ΔW·offset)[unit]."""
-    depth, y, x = split(unit, sizes.source_height, sizes.source_width)
-    top, bottom = rows_that_see(table, sizes, y)
-    left, right = columns_that_see(table, sizes, x)
+    depth, own_y, own_x = split(unit, sizes.source_height, sizes.source_width)
     total = ZERO
-    for term in range(rank, sizes.maps * (bottom - top) * (right - left), TEAM):
-        map_, row, column = split(term, bottom - top, right - left)
-        down_by, across = y - window_rows(table, top + row)[2], x - window_columns(table, sizes, left + column)[2]
-        other = target_unit(sizes, map_, top + row, left + column)
-        total += change[slot(sizes, other, depth, down_by, across)] * offset[other]
+    for copy in range(copies(sizes)):
+        y, x = copy_of(sizes, copy, own_y, own_x)
+        top, bottom = rows_that_see(table, sizes, y)
+        left, right = columns_that_see(table, sizes, x)
+        for term in range(rank, sizes.maps * (bottom - top) * (right - left), TEAM):
+            map_, row, column = split(term, bottom - top, right - left)
+            down_by, across = y - window_rows(table, top + row)[2], x - window_columns(table, sizes, left + column)[2]
+            other = target_unit(sizes, map_, top + row, left + column)
+            total += change[slot(sizes, other, depth, down_by, across)] * offset[other]
     return total
 
 
@@ -207,7 +218,7 @@ def recentre(
     sources: int,
 ) -> None:
     """A team for each target unit, and then one for each of `sources` source units."""
-    partial = cuda.shared.array((1, _ROW), np.float32)
+    partial = cuda.shared.array((1, TEAMS_ROW), np.float32)
     sizes = read_sizes(table)
     thread, unit, rank = cuda.threadIdx.x, cuda.grid(1) // TEAM, cuda.threadIdx.x % TEAM
     if unit < targets:
@@ -216,9 +227,9 @@ def recentre(
         partial[0, thread] = _share_of_source(table, sizes, change, target_offset, unit - targets, rank)
     cuda.syncthreads()
     if rank == 0 and unit < targets:
-        target_change[unit] -= _team_sum(partial, 0, thread)
+        target_change[unit] -= team_sum(partial, 0, thread)
     elif rank == 0 and unit < targets + sources:
-        source_change[unit - targets] -= _team_sum(partial, 0, thread)
+        source_change[unit - targets] -= team_sum(partial, 0, thread)
 
 
 @Kernel

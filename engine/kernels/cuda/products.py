@@ -15,6 +15,8 @@ from .layout import (
     Sizes,
     Tile,
     columns_that_see,
+    copies,
+    copy_of,
     member,
     read_sizes,
     rows_that_see,
@@ -25,6 +27,7 @@ from .layout import (
     tile_at,
     window_columns,
     window_rows,
+    wrapped,
 )
 from .parts import MEETING, MOST_PARTS, Share, Sums, hand_in, portion, share_of, total
 from .quads import ONE, ZERO, ZEROS, add_scaled, divide, load, place, same, store
@@ -52,33 +55,36 @@ def _window_sums(
     for depth in range(sizes.depth):
         y = top
         while y < bottom:
-            w = slot(sizes, tile.unit, depth, y - y_origin, left - x_origin)
-            at, stop = source_unit(sizes, tile.source_map + depth, y, left) * lanes + lane, w + right - left
-            while w < stop:
-                quad = load(source, at)
-                a, b = add_scaled(a, weights[w], quad), add_scaled(b, weights[w + second], quad)
-                c, d = add_scaled(c, weights[w + third], quad), add_scaled(d, weights[w + fourth], quad)
-                w, at = w + 1, at + lanes
+            start = source_unit(sizes, tile.source_map + depth, wrapped(y, sizes.source_height), 0)
+            w, x = slot(sizes, tile.unit, depth, y - y_origin, left - x_origin), wrapped(left, sizes.source_width)
+            end = w + right - left
+            while w < end:  # once more for each border that the row crosses
+                at, stop = (start + x) * lanes + lane, min(end, w + sizes.source_width - x)
+                while w < stop:
+                    quad = load(source, at)
+                    a, b = add_scaled(a, weights[w], quad), add_scaled(b, weights[w + second], quad)
+                    c, d = add_scaled(c, weights[w + third], quad), add_scaled(d, weights[w + fourth], quad)
+                    w, at = w + 1, at + lanes
+                x = 0
             y += 1
     return a, b, c, d
 
 
 @inlined
-def _sums_of_seers(
-    table: Integers, sizes: Sizes, first: tuple, weights: Floats, target: Floats, lane: int, lanes: int, share: Share
+def _add_seers(
+    sums: Sums, table: Integers, sizes: Sizes, run: tuple, arrays: tuple, lane: int, lanes: int, share: Share
 ) -> Sums:
-    """W·target for four source units in a row, over a share of the rows that see them, or of the only row's maps."""
-    depth, y, x = first
+    """Add W·target for a run of up to four source units: a share of the rows that see it, or of the only row's maps."""
+    (depth, y, x, length), (weights, target), (a, b, c, d) = run, arrays, sums
     top, bottom = rows_that_see(table, sizes, y)
     left = columns_that_see(table, sizes, x)[0]
-    right = columns_that_see(table, sizes, min(x + 3, sizes.source_width - 1))[1]
+    right = columns_that_see(table, sizes, x + length - 1)[1]
     first_map, last_map = 0, sizes.maps
     if sizes.height > 1:
         top, bottom = portion(top, bottom, share)
     else:
         first_map, last_map = portion(first_map, last_map, share)
     positions = sizes.height * sizes.width
-    a = b = c = d = ZEROS
     for row in range(top, bottom):
         down_by = y - window_rows(table, row)[2]
         for column in range(left, right):
@@ -140,11 +146,13 @@ def down(
     thread, share = share_of(cuda.blockIdx.x, cuda.threadIdx.x, cuda.blockDim.x, parts)
     index, lane = place(thread, sizes.source_tiles, lanes)
     depth, y, group = split(index, sizes.source_height, (sizes.source_width + 3) >> 2)
-    first = depth, y, 4 * group
-    if lane < lanes:
-        hand_in(meeting, share, _sums_of_seers(table, sizes, first, weights, target, lane, lanes, share))
+    length, sums = min(sizes.source_width - 4 * group, 4), (ZEROS, ZEROS, ZEROS, ZEROS)
+    for copy in range(copies(sizes) if lane < lanes else 0):
+        row, column = copy_of(sizes, copy, y, 4 * group)
+        sums = _add_seers(sums, table, sizes, (depth, row, column, length), (weights, target), lane, lanes, share)
+    hand_in(meeting, share, sums)
     cuda.syncthreads()
-    for k in range(share.part, min(sizes.source_width - 4 * group, 4) if lane < lanes else 0, parts):
+    for k in range(share.part, length if lane < lanes else 0, parts):
         unit = source_unit(sizes, depth, y, 4 * group + k)
         x = add_scaled(same(bias[unit]), ONE, total(meeting, share, k))
         activate(x, unit, lane, lanes, (field, probability, state), key)
@@ -208,5 +216,7 @@ def gibbs_sweep(
                 new = ONE if uniform(key, tile.unit + k, lane) < p else ZERO
                 change, state[at] = new - state[at], new
                 for later in range(k + 1, tile.members):
-                    partial[0, later, own] += change * weights[slot(sizes, tile.unit + later, 0, down_by, across + k)]
+                    # On a narrow torus, the later unit may see this one the other way round.
+                    for x in range(across + k, sizes.stencil_width, sizes.width):
+                        partial[0, later, own] += change * weights[slot(sizes, tile.unit + later, 0, down_by, x)]
         cuda.syncthreads()

@@ -91,18 +91,17 @@ if not SIMULATED:
     }
     LATERALS |= {f"laterals, drawn {seed}": drawn_laterals(seed) for seed in range(12)}
     LATERALS |= {"the paper's laterals": (Windows.within(Grid(4, 16, 16), 8), 200)}
-if IN_BROWSER or obstacle():
     CONNECTIONS |= {f"torus, drawn {seed}": on_a_torus(*drawn_connections(seed)) for seed in range(16)}
     LATERALS |= {f"laterals on a torus, drawn {seed}": on_a_torus(*drawn_laterals(seed)) for seed in range(12)}
-    CONNECTIONS |= {
-        "torus that the stride does not divide": on_a_torus(local((1, 4, 7), 4, 2, 2), 17),
-        "torus, narrower than the window one way": on_a_torus(local((2, 2, 6), 3, 2, 3), 1),
-        "torus, shared and wider than it": on_a_torus(local((1, 2, 5), 4, 1, 4, shared=True), 1),
-    }
-    LATERALS |= {
-        "laterals on a torus, a tile's ends meet": on_a_torus(Windows.within(Grid(1, 4, 4), 2), 17),
-        "laterals on a torus, a tile sees all round": on_a_torus(Windows.within(Grid(2, 2, 6), 3), 17),
-    }
+CONNECTIONS |= {
+    "torus that the stride does not divide": on_a_torus(local((1, 4, 7), 4, 2, 2), 17),
+    "torus, narrower than the window one way": on_a_torus(local((2, 2, 6), 3, 2, 3), 1),
+    "torus, shared and wider than it": on_a_torus(local((1, 2, 5), 4, 1, 4, shared=True), 1),
+}
+LATERALS |= {
+    "laterals on a torus, a tile's ends meet": on_a_torus(Windows.within(Grid(1, 4, 4), 2), 17),
+    "laterals on a torus, a tile sees all round": on_a_torus(Windows.within(Grid(2, 2, 6), 3), 17),
+}
 BATCHES = [(Grid(1, 1, 1), 1), (Grid(2, 3, 3), 17), (Grid(1, 1, 2), 130), *[(Grid(3, 9, 7), 300)] * (not SIMULATED)]
 
 
@@ -376,6 +375,7 @@ MODELS = {
     "stack": {"model": "lrbm", "above": "4r1,3"},
     "momentum and decay": {"model": "lrbm", "momentum": 0.5, "weight_decay": 0.01, "centring": False},
     "CD-2": {"model": "lrbm", "algorithm": "cd", "gibbs_steps": 2, "binarize": "threshold"},
+    "tempering": {"model": "lrbm", "algorithm": "tempering"} | ({"rungs": 2} if SIMULATED else {}),
 }
 IMAGES = np.random.default_rng(1).integers(256, size=(7, 3, 4) if SIMULATED else (40, 11, 16), dtype=np.uint8)
 DATA = Dataset("noise", IMAGES, IMAGES)

@@ -37,7 +37,7 @@ def simulated(*arguments):
 
 
 @outside_the_simulator
-@pytest.mark.parametrize("tests", ["test_conformance.py", "test_device.py"])
+@pytest.mark.parametrize("tests", ["test_conformance.py", "test_closed_forms.py", "test_device.py"])
 def test_in_the_simulator(tests):
     result = simulated("pytest", f"tests/engine/kernels/{tests}", "-k", "cuda", "-qp", "no:cacheprovider")
     assert result.returncode == 0, result.stdout + result.stderr
