@@ -60,23 +60,25 @@ def score(layer: Layer) -> Likelihood:
         return complete(likelihood(Subject((layer,), validation_split()), EFFORT))
 
 
+def print_row(trial: str, last: Layer, mean: Layer, seconds: float) -> None:
+    found = score(last)
+    gap = (found.reverse_log_z or found.log_z) - found.log_z
+    cells = f"{seconds:.0f} | {found.parameters:,} | {found.log_likelihood:.2f} | {gap:+.2f}"
+    print(f"| {trial or 'none'} | {cells} | {score(mean).log_likelihood:.2f} |", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("trials", nargs="*", default=[""], metavar="TRIAL")
     parser.add_argument("--backend", default="auto")
-    options, data, rows = parser.parse_args(), validation_split(), []
+    options, data = parser.parse_args(), validation_split()
+    print("| Changes | Seconds | Parameters | Nats | Reverse AIS's log Z | Nats, averaged weights |")
+    print("|---|--:|--:|--:|--:|--:|", flush=True)
     # Scoring is work for the CPU, and goes on while the next trial trains.
     with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:
-        for trial in options.trials:
-            last, mean, seconds = train(trial, data, options.backend)
-            rows.append((trial, seconds, pool.submit(score, last), pool.submit(score, mean)))
-        print("| Changes | Parameters | Seconds | Nats | Reverse AIS's log Z | Nats, averaged weights |")
-        print("|---|--:|--:|--:|--:|--:|")
-        for trial, seconds, *scores in rows:
-            found, of_mean = (each.result() for each in scores)
-            gap = (found.reverse_log_z or found.log_z) - found.log_z
-            cells = f"{found.parameters:,} | {seconds:.0f} | {found.log_likelihood:.2f} | {gap:+.2f}"
-            print(f"| {trial or 'none'} | {cells} | {of_mean.log_likelihood:.2f} |", flush=True)
+        rows = [pool.submit(print_row, trial, *train(trial, data, options.backend)) for trial in options.trials]
+    for row in rows:
+        row.result()
 
 
 if __name__ == "__main__":
