@@ -48,9 +48,8 @@ def valleys() -> bool:
 
 
 def mixing() -> bool:
-    print(
-        "| Pretrained run | Sampler | τ of the ink | R̂ | Disagreement | Swap rates | Cost |\n|---|---|--:|--:|---|---|--:|"
-    )
+    print("| Pretrained run | Sampler | τ of the ink | R̂ | Disagreement | Swap rates | Cost |")
+    print("|---|---|--:|--:|---|---|--:|")
     for preset in ("bars-and-stripes", "classroom", "lsrbm"):
         run, costs = lrbm.load(preset, backend="cpu"), []
         for sampler in ("gibbs", "tempering"):

@@ -12,6 +12,7 @@ from importlib.util import find_spec as _find_spec
 
 __all__ = [
     "Data",
+    "Explorer",
     "LabError",
     "Network",
     "RBMTransformer",
@@ -40,6 +41,7 @@ if _typing.TYPE_CHECKING:
     from ._data import load_data
     from ._denoising import denoise
     from ._evaluation import evaluate
+    from ._explorer import Explorer
     from ._finetuning import Network, finetune, load_network
     from ._lessons import check_lessons, replay_hand_ins
     from ._matrices import from_matrices
@@ -57,6 +59,7 @@ else:
         "._data": ["load_data"],
         "._denoising": ["denoise"],
         "._evaluation": ["evaluate"],
+        "._explorer": ["Explorer"],
         "._finetuning": ["Network", "finetune", "load_network"],
         "._lessons": ["check_lessons", "replay_hand_ins"],
         "._matrices": ["from_matrices"],

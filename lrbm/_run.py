@@ -24,7 +24,7 @@ from lrbm.engine.training.curves import CurvePoint
 from lrbm.engine.training.own_rule import OwnRule
 from lrbm.engine.training.run import TrainingRun
 
-from . import _draws, _restoring
+from . import _draws, _restoring, _views
 from ._checks import PathLike, check_functions, file_path, layer_number, real_values, unit_values, whole_number
 from ._progress import with_progress
 from ._warnings import warn_of_ignored_settings, warn_of_stand_in
@@ -290,6 +290,22 @@ class Run:
         layers = self._engine.state().layers
         chosen = [whole_number("A unit", unit, 0, layers[-1].hidden.grid.size - 1) for unit in units]
         return filter_pictures(layers, chosen or [0], self._engine.data)[: len(chosen)]
+
+    def plot(self, name: str, **choices: Any) -> Any:
+        """One of Explore's views, as a HoloViews object. A notebook shows it after `hv.extension("bokeh")`.
+
+        Args:
+            name: "filters", "laterals", "fantasies", "draws", "hidden", "energy", "mean-field", "curves", "weights",
+                "activity" or "swaps".
+            choices: where the view has them, `layer`, `units`, `image`, `count` and `seed`; for draws, those of `draw`.
+        """
+        from lrbm.engine.figures.rendering import chosen_backend, to_holoviews  # it takes seconds
+
+        return to_holoviews(_views.shown(self, name, choices).figure, chosen_backend())
+
+    def measure(self, name: str, **choices: Any) -> dict[str, np.ndarray]:
+        """The equally long arrays that `plot` draws. Of a chart's, `pandas.DataFrame` makes a table."""
+        return dict(_views.shown(self, name, choices).arrays)
 
     def matrices(self) -> dict[str, np.ndarray]:
         """Dense `W` (pixels × units), `L`, `visible_bias` and `hidden_bias`."""

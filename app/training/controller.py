@@ -13,7 +13,7 @@ from lrbm.engine.io.data import Dataset
 from lrbm.engine.io.runs import load_run
 from lrbm.engine.kernels import get_backend, host_backend
 from lrbm.engine.model.layer_spec import layer_specs
-from lrbm.engine.training.presets import pretrained_path, with_recipe
+from lrbm.engine.training.presets import PRESETS, pretrained_path, settings_for, with_recipe
 from lrbm.engine.training.run import TrainingRun, first_state
 from lrbm.engine.training.settings import Settings, is_live
 from lrbm.engine.training.state import RunState
@@ -40,6 +40,13 @@ def pretrained(preset: str) -> Checkpoint:
     return Checkpoint.of(
         [state], [ChangeLog(preset, "pretrained", state.settings.values(), state.update)], is_finished=True
     )
+
+
+def opened(state: RunState, name: str = "") -> Checkpoint:
+    """A run from elsewhere, or from the file `name`, under the preset that it is most like."""
+    values = state.settings.values()
+    preset = max(PRESETS, key=lambda preset: len(settings_for(preset).values().items() & values.items()))
+    return Checkpoint.of([state], [ChangeLog(preset, "file", values, state.update, name)])
 
 
 def untrained(host: Host, preset: str, settings: Sequence[Settings], data: Dataset) -> Checkpoint:

@@ -4,18 +4,16 @@ from typing import Any
 
 import numpy as np
 
+from lrbm.engine.figures.sheets import PAGE, shared_limit
 from lrbm.engine.measures.receptive_fields import browsing_order, receptive_fields
 
-from ..protocol.encoding import largest, peaks, pictures
+from ..protocol.encoding import pictures
 from ..training.selection import Selection
 from .view import View
 
-PAGE = 10
-
 
 def _row(images: np.ndarray, kind: str) -> dict[str, Any]:
-    """Pictures on one scale. The few largest weights saturate, so that the rest can be seen."""
-    limit = float(np.sort(peaks(images))[len(images) // 2]) or largest(images)
+    limit = shared_limit(images)
     return {"images": pictures(images, limit), "limit": float(f"{limit:.2g}"), "kind": kind}
 
 

@@ -1,15 +1,12 @@
 """Whether mean field settles on the current image."""
 
-from lrbm.engine.figures import Chart
-from lrbm.engine.figures.settling_charts import residual_chart, restless_chart
+from lrbm.engine.figures.settling_charts import NOTHING_TO_SETTLE, residual_chart, restless_chart
+from lrbm.engine.io.data import as_grids
 from lrbm.engine.jobs import complete
-from lrbm.engine.measures.settling import has_laterals, mean_field_trace
+from lrbm.engine.measures.settling import has_laterals, long_trace
 
 from .plain import Badge, Drawing, PlainView
 
-_LEAST_ITERATIONS = 24
-_MOST_VALUES = 2**22  # a huge model is followed for fewer iterations
-_NO_LATERALS = "Without laterals there is nothing to settle: one pass gives the exact probabilities."
 _VERDICTS = {
     "settles": (Badge("settles", "good"), "The residual, the largest |σ(input) − h|, falls to 0."),
     "oscillates": (Badge("oscillates", "bad"), "Units flip back and forth together: raise the damping α."),
@@ -32,10 +29,9 @@ class SettlingView(PlainView):
     def drawing(self) -> Drawing:
         layer, inference = self.selection.layers[0], self.selection.inference
         if not has_laterals(layer):
-            return Drawing([Chart(self.title, empty=_NO_LATERALS)])
-        units = (layer.hidden if layer.hidden.neighbours else layer.visible).grid.size
-        count = min(max(inference.iterations, _LEAST_ITERATIONS), max(_MOST_VALUES // units, 4))
-        trace = complete(mean_field_trace(layer, self.selection.sketch.image[None], inference.damping, count))
+            return Drawing([NOTHING_TO_SETTLE])
+        seen = as_grids(self.selection.state.data.prepared(self.selection.sketch.image[None]), 0)[0]
+        trace = complete(long_trace(layer, seen, inference))
         (verdict, tone), hint = _VERDICTS[trace.verdict]
         charts = residual_chart(trace, inference.iterations), restless_chart(trace)
         return Drawing(charts, hint, Badge(f"α = {inference.damping:.2f} {verdict}", tone))

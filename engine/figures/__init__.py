@@ -32,6 +32,7 @@ from .description import (
     PictureGrid,
     Points,
     Series,
+    Sheet,
     SideBySide,
     Steps,
 )
@@ -52,6 +53,7 @@ __all__ = [
     "PictureGrid",
     "Points",
     "Series",
+    "Sheet",
     "SideBySide",
     "Steps",
     "to_csv",

@@ -136,7 +136,7 @@ class Chart:
     y: Axis = Axis()
     series: Sequence[Series] = ()
     marks: Sequence[Mark] = ()
-    empty: str = ""  # what a page says while no series has a value
+    empty: str = ""  # what it says while no series has a value
 
     def colour_of(self, series: Series) -> Colour:
         return series.colour or COLOURS[self.series.index(series) % len(COLOURS)]
@@ -181,13 +181,32 @@ class PictureGrid:
 
 
 @dataclass(frozen=True, eq=False)
+class Sheet:
+    """Small images on one colour scale, as one picture: (count, height, width[, 3]). For Python only.
+
+    Pixels lie in 0–1, or with a `limit` are signed, and saturate beyond it. In colour a signed 0 is the middle grey.
+    """
+
+    title: str
+    images: np.ndarray
+    columns: int
+    _: KW_ONLY
+    label: str = ""  # of the colour scale
+    limit: float | None = None
+    captions: Sequence[str] = ()  # one below each image
+
+    def __post_init__(self) -> None:
+        _check_lengths(len(self.images), len(self.captions) or len(self.images))
+
+
+@dataclass(frozen=True, eq=False)
 class SideBySide:
     """Charts in one row, each under its own title. For Python only. A legend that they share is drawn once."""
 
     charts: Sequence[Chart]
 
 
-Figure: TypeAlias = Chart | HeatMap | PictureGrid | SideBySide
+Figure: TypeAlias = Chart | HeatMap | PictureGrid | Sheet | SideBySide
 
 
 def _check_lengths(*lengths: int) -> None:

@@ -1,6 +1,7 @@
 """Figures drawn by HoloViews: as objects for a notebook, and as PNG or SVG files. Importing this takes seconds."""
 
 import re
+import textwrap
 import threading
 from collections.abc import Iterator
 from importlib import import_module
@@ -11,6 +12,7 @@ import numpy as np
 from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
+from .contact_sheet import laid_out
 from .description import (
     Axis,
     Band,
@@ -23,6 +25,7 @@ from .description import (
     PictureGrid,
     Points,
     Series,
+    Sheet,
     SideBySide,
     Steps,
     Values,
@@ -51,16 +54,35 @@ _MARGIN = 0.03  # of an axis' range
 _MARKS_WITH_TEXT = 3
 _WIDE, _NARROW, _HEIGHT = 9, 6, 3.6  # inches
 _DOTS_AN_INCH = 110
+_SHEET_WIDTH, _SHEET_HEIGHT = 760, 420  # screen pixels, as are the next
+_SHEET_MARGIN, _COLOUR_BAR, _TITLE = 10, 72, 36
+_LETTERS_A_LINE = 44
+# Bokeh's options. In neither case does a plot take the wheel from the page.
+_CANVAS: dict[str, Any] = {"backend_opts": {"plot.output_backend": "canvas"}}  # WebGL leaves specks in the margins
+_ALONE = _CANVAS | {"active_tools": ["pan"], "toolbar": "above"}
+_IN_CARD = _CANVAS | {"active_tools": [], "default_tools": [], "toolbar": None, "show_title": False}
+_CHART = _ALONE | {"width": 560, "height": 360, "legend_position": "right"}
+_SMALL_LEGEND = {"background_fill_alpha": 0.6, "label_text_font_size": "11px", "padding": 2, "spacing": -4, "margin": 2}
+_CHART_IN_CARD = _IN_CARD | {"responsive": True, "height": 220, "legend_opts": _SMALL_LEGEND}
 # HoloViews keeps options in global tables, and swaps Matplotlib's settings while it draws.
 _drawing = threading.RLock()
 
 
-def to_holoviews(figure: Figure, backend: Backend = "bokeh") -> Any:
-    """A HoloViews element, overlay or layout, styled for that back end. Show it after `hv.extension(backend)`."""
+def chosen_backend() -> Backend:
+    """Matplotlib if `hv.extension` has chosen it, and otherwise Bokeh."""
+    is_chosen = hv.Store.current_backend == "matplotlib" and "matplotlib" in hv.Store.loaded_backends()
+    return "matplotlib" if is_chosen else "bokeh"
+
+
+def to_holoviews(figure: Figure, backend: Backend = "bokeh", *, in_card: bool = False) -> Any:
+    """A HoloViews overlay or layout, styled for that back end. Show it after `hv.extension(backend)`.
+
+    Bokeh's plot `in_card` is as wide as its place, and leaves its title and colour scale to the card's text.
+    """
     with _drawing:
         import_module(f"holoviews.plotting.{'mpl' if backend == 'matplotlib' else 'bokeh'}")
-        panels = _Painter(backend).panels(figure)
-        if isinstance(figure, Chart | HeatMap):
+        panels = _Painter(backend, in_card).panels(figure)
+        if isinstance(figure, Chart | HeatMap | Sheet):
             return panels[0][0]
         return hv.Layout([panel for row in panels for panel in row]).cols(len(panels[0]))
 
@@ -87,8 +109,8 @@ def write_figure(figure: Figure, file: IO[bytes], kind: Literal["png", "svg"]) -
 class _Painter:
     """Makes HoloViews objects for one back end. The two spell many of their options differently."""
 
-    def __init__(self, backend: Backend) -> None:
-        self.backend = backend
+    def __init__(self, backend: Backend, in_card: bool = False) -> None:
+        self.backend, self._in_card = backend, in_card
 
     def text(self, text: str) -> str:
         """Text that the back end does not take for TeX."""
@@ -103,6 +125,8 @@ class _Painter:
         """The figure's plots, row by row."""
         if isinstance(figure, PictureGrid):
             return self._pictures(figure)
+        if isinstance(figure, Sheet):
+            return [[self._sheet(figure)]]
         if isinstance(figure, HeatMap):
             return [[self._heat_map(figure)]]
         charts = figure.charts if isinstance(figure, SideBySide) else [figure]
@@ -116,12 +140,21 @@ class _Painter:
             dotted = {"line_dash": "dotted", "line_width": 1}, {"linestyle": "dotted", "linewidth": 1}
             layers.append(self.styled(hv.VLine(mark.x), *dotted, color=_SHADES["grey"]))
             if at >= len(chart.marks) - _MARKS_WITH_TEXT:
-                height = _along(chart.y, y_range, 0.96 - 0.06 * (at % _MARKS_WITH_TEXT))
+                height = _along(chart.y, y_range, 0.96 - (0.09 if self._in_card else 0.06) * (at % _MARKS_WITH_TEXT))
                 side = "left" if mark.x < _along(chart.x, x_range, 0.5) else "right"
                 text = hv.Text(mark.x, height, self.text(f" {mark.text} "), fontsize=9, halign=side)
                 layers.append(self.styled(text, {}, {}, color=_SHADES["grey"]))
-        options = {"show_legend": has_legend, "logx": chart.x.log, "logy": chart.y.log}
-        return self._framed(layers or [hv.Curve([])], chart, xlim=x_range, ylim=y_range, **options)
+        if chart.empty and not any(len(_coordinates(chart, series)[0]) for series in chart.series):
+            middle = _along(chart.x, x_range, 0.5), _along(chart.y, y_range, 0.5)
+            text = hv.Text(*middle, self.text(textwrap.fill(chart.empty, _LETTERS_A_LINE)), fontsize=10)
+            layers.append(self.styled(text, {}, {}, color=_SHADES["grey"]))
+        options: dict[str, Any] = {"show_legend": has_legend, "logx": chart.x.log, "logy": chart.y.log}
+        if not (chart.series or chart.x.label):
+            options |= {"xaxis": None, "yaxis": None}
+        # HoloViews links the axes of plots whose dimensions agree, so each is named after what it measures.
+        x, y = (self.text(axis.label or f"{chart.title}: {name}") for name, axis in (("x", chart.x), ("y", chart.y)))
+        layers = [layer.redim(x=x, y=y, Frequency=y) if x != y else layer for layer in layers or [hv.Curve([])]]
+        return self._framed(layers, chart, xlim=x_range, ylim=y_range, **options)
 
     def _series(self, chart: Chart, series: Series) -> Iterator[Any]:
         colour, name = _SHADES[chart.colour_of(series)], self.text(series.name) if series.in_legend else ""
@@ -205,9 +238,42 @@ class _Painter:
                 axes.tick_params("x", labelrotation=90)
 
         matplotlib = {"aspect": "auto", "hooks": [tidy], "legend_opts": {"frameon": False}, "legend_position": "best"}
-        title = self.text(figure.title).replace("{", "{{").replace("}", "}}")  # HoloViews formats it
-        bokeh = {"width": 560, "height": 340, "legend_position": "right", "show_grid": isinstance(figure, Chart)}
-        return self.styled(hv.Overlay(layers), bokeh, matplotlib, title=title, **options)
+        has_grid = isinstance(figure, Chart) and bool(figure.series)
+        bokeh = {"show_grid": has_grid} | (_CHART_IN_CARD if self._in_card else _CHART)
+        return self._titled(layers, figure.title, bokeh, matplotlib, **options)
+
+    def _titled(self, layers: list[Any], title: str, *own: dict[str, Any], **both: Any) -> Any:
+        title = self.text(title).replace("{", "{{").replace("}", "}}")  # HoloViews formats it
+        # In a DynamicMap, axes and colours then follow each frame.
+        layers = [self.styled(layer, {}, {}, framewise=True) for layer in layers]
+        return self.styled(hv.Overlay(layers), *own, title=title, framewise=True, **both)
+
+    def _sheet(self, sheet: Sheet) -> Any:
+        pixels, captions_at = laid_out(sheet.images, sheet.columns, has_captions=bool(sheet.captions))
+        (height, width), limit = pixels.shape[:2], sheet.limit
+        # Only sheets of one size share their axes.
+        places = {"bounds": (0, 0, width, height), "kdims": [f"x of {width}", f"y of {height}"]}
+        if pixels.ndim == 3:
+            levels = (pixels if limit is None else 0.5 + pixels / (2 * limit)).clip(0, 1)
+            picture = hv.RGB(np.nan_to_num(np.dstack([levels, np.isfinite(levels[..., 0])])), **places)
+            layers = [self.styled(picture, {}, {"interpolation": "nearest"})]
+        else:
+            scale = {"cmap": "Greys", "clim": (0, 1)} if limit is None else {"cmap": "RdBu_r", "clim": (-limit, limit)}
+            picture = hv.Image(pixels, vdims=self.text(sheet.label or "value"), **places)
+            own = {"tools": ["hover"], "colorbar_opts": {"width": 12}}, {"interpolation": "nearest"}
+            gaps = {"NaN": _SHADES["faint"]}
+            layers = [self.styled(picture, *own, colorbar=not self._in_card, clipping_colors=gaps, **scale)]
+        if sheet.captions:
+            captions = self._labels(captions_at[0], height - captions_at[1], list(sheet.captions), _SHADES["ink"])
+            layers.append(captions.redim(**dict(zip("xy", picture.kdims, strict=True))))
+        zoom = min(_SHEET_WIDTH / width, _SHEET_HEIGHT / height)
+        beside = _SHEET_MARGIN + _COLOUR_BAR * (pixels.ndim == 2)
+        bokeh = _ALONE | {"width": round(zoom * width) + beside, "height": round(zoom * height) + _TITLE}
+        if self._in_card:
+            bokeh = _IN_CARD | {"responsive": "width", "aspect": width / height, "border": 0}
+        matplotlib = {"aspect": width / height, "fig_inches": _NARROW}
+        frame = {"xlim": (0, width), "ylim": (0, height), "xaxis": None, "yaxis": None, "show_legend": False}
+        return self._titled(layers, sheet.title, bokeh, matplotlib, **frame)
 
     def _pictures(self, grid: PictureGrid) -> list[list[Any]]:
         def picture(image: np.ndarray, label: str) -> Any:

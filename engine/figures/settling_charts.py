@@ -4,6 +4,9 @@ from ..measures.settling import RESIDUAL_FLOOR, MeanFieldTrace
 from .description import Axis, Chart, Line, Mark
 
 _ITERATION = Axis("iteration", whole=True)
+NOTHING_TO_SETTLE = Chart(
+    "Mean field", empty="Without laterals there is nothing to settle: one pass gives the exact probabilities."
+)
 
 
 def residual_chart(trace: MeanFieldTrace, used: int) -> Chart:

@@ -13,6 +13,8 @@ from ..sampling.inference import Activity, Inference, infer_hidden
 
 SETTLED = 0.01  # a residual up to this counts as none
 RESIDUAL_FLOOR = 1e-6  # float32 resolves little less
+_LEAST_ITERATIONS = 24
+_MOST_VALUES = 2**22  # a huge model is followed for fewer iterations
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +34,13 @@ class MeanFieldTrace:
 
 def has_laterals(layer: Layer) -> bool:
     return bool(layer.hidden.neighbours or layer.visible.neighbours)
+
+
+def long_trace(layer: Layer, image: np.ndarray, inference: Inference) -> Job[MeanFieldTrace]:
+    """`mean_field_trace` for longer than the run itself iterates, so that it shows where mean field is heading."""
+    units = (layer.hidden if layer.hidden.neighbours else layer.visible).grid.size
+    count = min(max(inference.iterations, _LEAST_ITERATIONS), max(_MOST_VALUES // units, 4))
+    return mean_field_trace(layer, image, inference.damping, count)
 
 
 def mean_field_trace(layer: Layer, image: np.ndarray, damping: float, iterations: int) -> Job[MeanFieldTrace]:

@@ -14,13 +14,11 @@ from lrbm.engine.training.state import RunState
 from ...history.work import Work
 from ...protocol.parts import one_of
 from ...protocol.transfers import UploadedFiles
-from ...training.change_log import ChangeLog
-from ...training.controller import RADII, pretrained
+from ...training.controller import RADII, opened, pretrained
 from ...training.links import names_a_run, read_run_link, run_link
 from ...training.page import TrainingPage
 from ...training.selection import Selection
 from ...training.summaries import data_title
-from ...training.timeline import Checkpoint
 from ...views.fantasies import FantasiesView
 from ...views.filters import FiltersView
 from ...views.image import ImageView
@@ -66,9 +64,7 @@ class ExplorePage(TrainingPage):
 
     def open_state(self, state: RunState, name: str = "") -> None:
         """Continue a run from another page, or from the file `name`, in place of the current one."""
-        values = state.settings.values()
-        preset = max(PRESETS, key=lambda preset: len(settings_for(preset).values().items() & values.items()))
-        self.controller.replace(Checkpoint.of([state], [ChangeLog(preset, "file", values, state.update, name)]))
+        self.controller.replace(opened(state, name))
 
     # For the browser
 

@@ -9,11 +9,15 @@ import pytest
 from figures import FIGURES
 from PIL import Image
 
-from lrbm.engine.figures import PictureGrid, SideBySide
+from lrbm.engine.figures import PictureGrid, Sheet, SideBySide
 from lrbm.engine.figures.rendering import to_holoviews, write_figure
 
 PICTURES = PictureGrid("Filters", {"first": np.eye(4)[None].repeat(3, 0), "second": -np.ones((3, 4, 4))}, signed=True)
 ALL = FIGURES | {"pictures": PICTURES, "pair": SideBySide([FIGURES["histograms"]] * 2)}
+ALL |= {
+    "sheet": Sheet("Filters", np.linspace(-2, 2, 48).reshape(3, 4, 4), 2, limit=1, captions="abc"),
+    "sheet in colour": Sheet("Fantasies", np.linspace(0, 1, 120).reshape(2, 4, 5, 3), 8),
+}
 
 
 def written(figure, kind):
