@@ -1,6 +1,7 @@
 """A run in the address bar: its preset, data, seed, and the settings that differ from the preset's."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -18,7 +19,10 @@ OwnData = Callable[[], Dataset | None]
 @cache
 def _usual_values(preset: str, model: str) -> dict[str, Any]:
     """What a link need not say: the preset's settings, as they become when the link names that model."""
-    return settings_for(preset, {"model": model}).values() | {"model": settings_for(preset).model}
+    usual = settings_for(preset)
+    # Only the laterals follow the model. The rest, such as score matching, may not even allow it.
+    bare = Settings().changed({"model": usual.model, "lateral_radius": usual.lateral_radius})
+    return usual.values() | {"lateral_radius": bare.changed({"model": model}).lateral_radius}
 
 
 def run_link(preset: str, settings: Settings, data: Dataset) -> dict[str, Any]:
@@ -60,10 +64,15 @@ def read_run_link(query: Mapping[str, str], complain: Complain, own_data: OwnDat
             at_hand = built_in(named)
         except LabError as error:
             complain(f"In the link: {error}")
-    settings = settings_for(preset)
-    for name in sorted(rest, key=lambda name: name != "model"):
+    return preset, _as_far_as_valid(settings_for(preset), rest, complain), at_hand or built_in(data)
+
+
+def _as_far_as_valid(settings: Settings, changes: Mapping[str, str], complain: Complain) -> Settings:
+    with suppress(LabError):  # some values are valid only together, such as score matching and Gaussian pixels
+        return settings.changed(changes)
+    for name in sorted(changes, key=lambda name: (name != "model", name != "visible")):
         try:
-            settings = settings.changed({name: rest[name]})
+            settings = settings.changed({name: changes[name]})
         except LabError as error:
             complain(f"In the link: {error}")
-    return preset, settings, at_hand or built_in(data)
+    return settings

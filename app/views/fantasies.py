@@ -83,28 +83,32 @@ class FantasiesView(Part):
             else:
                 self._chains = Chains(backend, layers, selection.inference, count, seed)
             self._made_for, self._is_chosen = (selection.lineage, selection.depth, self.kind), False
-            # Training's own chains have long forgotten their start, so the first picture is a fair one.
-            self._origin = "noise" if subject_of(selection).chain_states is None else "training"
+            self._origin = self._fair_origin()
             self._start(self._chains)
         if isinstance(self._chains, LiveDraws):
             self._chains.follow(layers, self._choices)
         else:
             self._chains.follow(layers, selection.inference)
         if self._is_outgrown():
-            self._origin = "training"
+            self._origin = self._fair_origin()
             self._start(self._chains)
         return self._chains
+
+    def _fair_origin(self) -> str:
+        """Training's own chains, if it has any, have long forgotten their start."""
+        return "noise" if subject_of(self.selection).chain_states is None else "training"
 
     def _is_outgrown(self) -> bool:
         """Whether the chains should rejoin training's persistent ones, as they do each time that it doubles in length.
 
         Learning never looks at these chains. One that drifts where the young model lets it, such as to a blank image,
         is walled in there as the weights grow, and would show for ever a state that the trained model does not visit.
+        Score matching has no chains to rejoin, so there they start from noise again.
         """
         selection = self.selection
         if self._is_chosen or self._era == _era(selection.state) or selection.settings.algorithm == "cd":
             return False
-        return subject_of(selection).chain_states is not None
+        return selection.settings.algorithm == "score" or subject_of(selection).chain_states is not None
 
     def _start(self, chains: Chains | LiveDraws) -> None:
         selection, self._drawn = self.selection, (-1, None)

@@ -8,7 +8,7 @@ from lrbm.engine.io.data import from_grids
 from lrbm.engine.measures.updates import UpdateTrace
 from lrbm.engine.training.trainer import Stage
 
-from ..protocol.encoding import as_maps, largest, pictures
+from ..protocol.encoding import as_maps, largest, peaks, pictures
 from ..training.selection import Selection
 from .view import View
 
@@ -86,5 +86,7 @@ class PhasesView(View):
         if phase.stage is Stage.UPDATE:
             found = update.filter_change(selection.state, unit)
             window = np.array([found.data, found.fantasies, found.change])
-            shown["change"] = {"images": pictures(window, largest(window)), "largest": [largest(c) for c in window]}
+            # Adam's step is not the sum of the two terms, and has a scale of its own.
+            limit = largest(window) if update.noisy is None else peaks(window)
+            shown["change"] = {"images": pictures(window, limit), "largest": [largest(c) for c in window]}
         return shown

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ..io.data import from_grids
 from ..kernels import host_backend
 from ..model.layer import Layer
 from ..training.run import TrainingRun
@@ -17,7 +18,7 @@ _ITERATIONS_KEPT = 6
 
 @dataclass(frozen=True, eq=False)
 class FilterChange:
-    """Why one unit's filter moved. Each is a picture of the unit's window, in the first map below.
+    """Why one unit's filter moved. Each is a picture of the unit's window, in the image or the first map below.
 
     In score matching the two terms are ⟨e·p⟩ and ⟨ṽ·δ⟩, and the change is Adam's step along their sum.
     """
@@ -85,7 +86,8 @@ class UpdateTrace:
         window = impact_area([layer], unit).places(*windows.source[1:])
 
         def in_window(weights: np.ndarray) -> np.ndarray:
-            return windows.picture(weights, unit)[0][window]
+            maps = windows.picture(weights, unit)
+            return (from_grids(maps[None])[0] if len(after.layers) == 1 else maps[0])[window]
 
         def mean_product(v: np.ndarray, h: np.ndarray) -> np.ndarray:
             products = backend.zeros(windows.shape)

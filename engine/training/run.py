@@ -33,6 +33,7 @@ from .trainer import Phase, Stage, Trainer
 _DIVERGED_WEIGHT = 200.0
 _REMEDY = "Lower the learning rate, the momentum or the weight decay."
 _GAUSSIAN_REMEDY = "Lower the learning rate or the momentum, raise σ, or whiten the images."
+_WHITENED_REMEDY = "Lower the learning rate or the momentum, or raise σ."
 _IMAGES_FOR_A_MEAN = 1024
 _LONGEST_SLICE = 0.02  # seconds
 # In multiply-adds: what a phase costs however small the model, and about half a second.
@@ -197,9 +198,10 @@ class TrainingRun:
         if _has_diverged(top):
             reached = self.update
             self._adopt(self._checkpoint)
+            remedy = _WHITENED_REMEDY if self.data.whitening else _GAUSSIAN_REMEDY
             raise Diverged(
                 f"Training diverged by update {reached:,}, so the run went back to update {self.update:,}. "
-                + (_GAUSSIAN_REMEDY if top.visible.is_gaussian else _REMEDY)
+                + (remedy if top.visible.is_gaussian else _REMEDY)
             )
         self._latest = replace(
             self._latest,

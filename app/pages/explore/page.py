@@ -179,11 +179,13 @@ class ExplorePage(TrainingPage):
         if not is_new:
             (trained,) = pretrained(preset).states
             changes = dict(settings.values().items() - trained.settings.values().items())
-            laterals = {}
-            if settings.model == "lsrbm" and trained.settings.model == "lrbm":
+            laterals: dict[str, Any] = {}
+            if settings.model == "lsrbm" and trained.settings.model == "lrbm" and settings.algorithm != "score":
                 del changes["model"]  # laterals make it one, and it stays one when they go again
-                laterals = {"lateral_radius": max(settings.lateral_radius, 2)}
+                laterals = {"lateral_radius": max(settings.lateral_radius, 2), "algorithm": settings.algorithm}
                 changes["lateral_radius"] = settings.lateral_radius
+            if "algorithm" in changes:  # which would bring its own
+                changes |= {"learning_rate": settings.learning_rate, "weight_decay": settings.weight_decay}
             if data is trained.data and all(map(is_live, changes)):
                 self.controller.replace(pretrained(preset))
                 self.controller.change([laterals])

@@ -3,6 +3,10 @@
 import pytest
 from direct import Direct
 
+from lrbm.app.training.links import run_link
+from lrbm.engine.io.data import built_in
+from lrbm.engine.training.presets import PRESETS, settings_for
+
 
 @pytest.mark.parametrize(
     ("link", "data", "preset", "visible"),
@@ -18,3 +22,36 @@ def test_a_change_between_ink_and_photographs_brings_settings_that_suit(link, da
     page.on_data(data)
     assert (page.controller.data.name, page.controller.preset) == (data, preset)
     assert page.selection.settings.visible == visible
+
+
+@pytest.mark.parametrize(
+    ("preset", "changes"),
+    [
+        ("photos", {"algorithm": "pcd"}),
+        ("photos-local", {"algorithm": "pcd", "model": "lsrbm", "lateral_radius": 2}),
+        ("photos-local", {"model": "lsrbm", "lateral_radius": 0}),
+        ("classroom", {"model": "lrbm", "algorithm": "score", "visible": "gaussian"}),
+    ],
+    ids=str,
+)
+def test_a_link_opens_settings_that_are_valid_only_together(preset, changes):
+    settings = settings_for(preset, changes)
+    link = run_link(preset, settings, built_in(PRESETS[preset].data))
+    assert Direct().follow(**link).explore.selection.settings == settings
+
+
+def test_under_score_matching_the_chains_do_not_stay_where_the_young_model_caught_them():
+    page = Direct().follow(preset="photos", start="new").explore
+    view, run = page.parts["fantasies"], page.selection.run
+    for updates in 1, 4:
+        run.train(updates)
+        view.chains.advance(30, sampled=True)
+    assert view.chains.steps == 30
+
+
+def test_slow_motion_shows_a_filter_s_change_in_colour():
+    tab = Direct().follow(preset="photos", start="new")
+    for _ in range(5):
+        tab.send("page", "step", size="phase")
+    images = tab.explore.parts["phases"].draw()["change"]["images"]
+    assert (images["colour"], images["count"], images["width"]) == (True, 3, 8)
