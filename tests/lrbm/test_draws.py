@@ -162,3 +162,22 @@ def test_the_command_draws_what_python_does_and_warns_in_its_own_words(cli, tmp_
     assert "Warning: after 20 steps" in error
     assert "Warning" not in cli("sample", saved, "--draw", "--steps", 20, "--no-check", "--out", out)[2]
     assert "--temperature needs --draw" in cli.refusal("sample", saved, "--temperature", 2, "--out", out)
+
+
+def test_the_command_takes_its_start_and_its_known_pixels_from_files(cli, tmp_path):
+    saved, start, known, out = (tmp_path / name for name in ("run.npz", "start.npy", "known.npy", "draws.npy"))
+    (run := valleys()).save(saved)
+    np.save(start, image := np.eye(3, 4))
+    np.save(known, mask := np.arange(12).reshape(3, 4) < 6)
+    command = "sample", saved, "--draw", "--steps", 5, "--no-check", "--start", start, "--known", known, "--out"
+    assert cli(*command, out)[0] == 0
+    assert_array_equal(np.load(out), run.draw(64, steps=5, start=image, known=mask, check=False))
+    assert (np.load(out)[:, mask] == image[mask]).all()
+    assert "would overwrite" in cli.refusal(*command, start)
+    assert "noise, data, training or an .npy file" in cli.refusal(*command, out, "--start", "nois")
+    assert "absent.npy" in cli.refusal(*command, out, "--start", tmp_path / "absent.npy")
+    np.save(known, ["yes"])
+    assert "not numbers" in cli.refusal(*command, out)
+    for damaged in (b"", start.read_bytes()[:-8]):
+        known.write_bytes(damaged)
+        assert "not an array of numbers" in cli.refusal(*command, out)

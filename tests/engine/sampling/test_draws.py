@@ -65,12 +65,13 @@ def test_draws_of_a_stack_follow_p_of_v(stack, temperature, walk):
     assert_drawn_from(drawn(layers, walk, temperature), *p_of_v(layers, temperature))
 
 
+@pytest.mark.parametrize("walk", WALKS)
 @pytest.mark.parametrize("model", ["lsrbm", "srbm"])
 @pytest.mark.parametrize("shape", [(1, 5), (5, 1), (2, 4)], ids=str)
-def test_draws_on_a_torus_follow_p_of_v(model, shape):
+def test_draws_on_a_torus_follow_p_of_v(model, shape, walk):
     """A ring's first and last units are neighbours, and must not be drawn together."""
     layers = random_layers(shape, periodic=True, **MODELS[model])
-    assert_drawn_from(drawn(layers), *p_of_v(layers))
+    assert_drawn_from(drawn(layers, walk), *p_of_v(layers))
 
 
 @pytest.mark.parametrize("model", MODELS)
