@@ -65,11 +65,11 @@ PRESETS = {
         {"model": "rbm", "hidden": 32, "batch_size": 60, "gibbs_steps": 5, "learning_rate": 0.3, "updates": 3000},
         "bars-and-stripes",
     ),
-    # Near the critical point chains are slow, and a slight error in the coupling is a large one in the magnetisation.
+    # At the critical point persistent chains lag far behind the weights. CD's start at the data, in equilibrium.
     "ising": Preset(
         "Ising spins on a torus",
         {"model": "lrbm", "maps": 1, "stride": 1, "radius": 2, "periodic": True, "binarize": "threshold"}
-        | {"gibbs_steps": 10, "learning_rate": 0.5, "updates": 12000},
+        | {"algorithm": "cd", "gibbs_steps": 15, "learning_rate": 0.8, "updates": 8000},
         "ising",
     ),
     "photos": _for_photographs("Photographs, dense", 8, {"model": "rbm", "hidden": 256, "updates": 10000}),
