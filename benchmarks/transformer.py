@@ -26,9 +26,10 @@ from threadpoolctl import threadpool_limits
 from lrbm import RBMTransformer, evaluate, from_matrices, load_data
 
 SECONDS, LOOKS, SPEED_UP = 20, 2, 50
-RIVAL_RATES = {10: (0.005, 0.01, 0.02), 64: (0.03, 0.06)}  # by batch size; 10 is its default
+RIVAL_RATES = {10: (0.005, 0.01, 0.02), 64: (0.008, 0.015, 0.03)}  # by batch size; 10 is its default
 LOCAL = {"model": "lrbm", "pad": 0, "maps": 2, "radius": 4, "batch_size": 32, "schedule": "linear"}
 DENSE = {"hidden": 256, "batch_size": 32, "schedule": "linear"}
+SPARSE = LOCAL | {"maps": 4, "radius": 6, "sparsity": 0.1, "sparsity_strength": 1}  # for a classifier
 MARGIN = 2  # nats by which a choice must win on the validation images, for the estimates' error
 LABELLED = 10_000
 
@@ -107,8 +108,8 @@ def main() -> int:
     local = quickest(LOCAL, (0.8, 1.4), (100, 150, 200, 300, 400), goal)
     print("| Model | Time | Test log-likelihood | Accuracy |\n|---|---|---|---|")
     scores = reported(rival), reported(local)
-    reported(quickest(DENSE, (0.2,), (500, 1000, 2000), goal))
-    reported(fitted(model="lrbm", pad=0))
+    reported(quickest(DENSE, (0.2,), (250, 500, 1000, 2000), goal))
+    reported(fitted(**SPARSE, updates=3000, learning_rate=0.4))
     print(f"| The pixels alone | | | {accuracy():.1%} |")
     is_met = scores[1] >= scores[0] and local.seconds <= SECONDS / SPEED_UP
     verdict = "met" if is_met else "MISSED"

@@ -29,6 +29,13 @@ def shape_for(width: int, is_dense: bool) -> tuple[int, int]:
     return height, math.ceil(width / height)
 
 
+def without_lone_channel(shape: tuple[int, ...]) -> tuple[int, ...]:
+    """(H, W) for a grey image as Keras or PyTorch holds it: (H, W, 1) or (1, H, W)."""
+    if len(shape) != 3 or shape[2] == 3:
+        return shape
+    return shape[:2] if shape[2] == 1 else shape[1:] if shape[0] == 1 else shape
+
+
 @dataclass(frozen=True)
 class RowLayout:
     """The shape of the images, and the values that stand for 0 and 1."""

@@ -13,7 +13,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from lrbm.engine.errors import LabError
-from lrbm.engine.io.data import as_grids
+from lrbm.engine.io.data import Data, as_grids
 from lrbm.engine.jobs import complete
 from lrbm.engine.kernels import get_backend
 from lrbm.engine.measures.likelihood import EFFORTS, Normaliser, log_probabilities, normaliser
@@ -27,7 +27,7 @@ from lrbm.engine.training.state import RunState
 from lrbm.engine.turns import pieces
 
 from ._checks import image_shape
-from ._rows import RowLayout, shape_for
+from ._rows import RowLayout, shape_for, without_lone_channel
 from ._run import Run
 from ._warnings import KEPT_ROWS_NAME, warn, warn_of_ignored_settings
 
@@ -83,8 +83,13 @@ class RBMTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Train a new model on X, for `updates` updates. `y` is ignored."""
-        engine, layout = self._started(X)
-        engine.train()
+        before = dict(vars(self))
+        try:
+            engine, layout = self._started(X)
+            engine.train()
+        except BaseException:  # an earlier model stays, and with it the features that it expects
+            self.__dict__ = before
+            raise
         return self._keep(engine, layout)
 
     def partial_fit(self, X: Any, y: Any = None) -> Self:
@@ -166,9 +171,11 @@ class RBMTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
 
     def _rows(self, X: Any, reset: bool = False) -> tuple[np.ndarray, tuple[int, ...] | None]:
         """X as checked flat rows, and the shape of its images if it came as such."""
+        if isinstance(X, Data):
+            raise LabError("X must be an array: give the data's train or images.")
         shape = None
         if not issparse(X) and not hasattr(X, "columns") and (array := np.asarray(X)).ndim > 2:
-            shape = image_shape("An image of X", array.shape[1:])
+            shape = image_shape("An image of X", without_lone_channel(array.shape[1:]))
             if not reset and shape != self._layout.shape:
                 raise LabError(f"The images of X have shape {shape}, but the model's have {self._layout.shape}.")
             X = array.reshape(len(array), math.prod(shape))

@@ -4,6 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
+from direct import Direct
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import logsumexp
 from sklearn.neural_network import BernoulliRBM
@@ -62,6 +63,16 @@ def test_a_bernoulli_rbm_keeps_its_features():
     assert_allclose(run.hidden(images).reshape(-1, 16), rbm.transform(flat), atol=1e-5)
     with pytest.warns(UserWarning, match="no data but its own fantasies"):
         run.train(1)
+
+
+@pytest.mark.parametrize("laterals", LATERALS)
+def test_explore_opens_it_and_says_that_it_has_no_data(laterals, tmp_path):
+    run, tab = lrbm.from_matrices(DENSE | LATERALS[laterals], shape=(2, 3)), Direct()
+    run.save(path := tmp_path / "run.npz")
+    tab.upload("page", "open", "run.npz", path.read_bytes())
+    assert tab.shown["page"]["settings"] == run.settings
+    assert "came without data" in tab.notices[-1]
+    assert_array_equal(tab.weights()[0], run._engine.state().layers[0].weights)
 
 
 def test_a_file_with_padding_and_given_settings(tmp_path):

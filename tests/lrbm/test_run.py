@@ -1,9 +1,11 @@
+import pickle
 from pathlib import Path
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from tiny_runs import GREY
+from scipy.special import expit
+from tiny_runs import GREY, KINDS, assert_same_run, tiny_run
 
 import lrbm
 
@@ -94,3 +96,20 @@ def test_repair_fills_in_the_missing_half_of_bars_and_stripes():
 def test_mistakes_are_named(run, call, cause):
     with pytest.raises(lrbm.LabError, match=cause):
         call(run)
+
+
+def test_hidden_reaches_each_layer_of_a_stack():
+    run = lrbm.Run(tiny_run(**KINDS["stack"])).train()
+    matrices, expected = run.matrices(), run.hidden(IMAGES).reshape(3, -1)
+    for layer in (2, 3):
+        expected = expit(expected @ matrices[f"W_{layer}"] + matrices[f"hidden_bias_{layer}"])
+        assert_allclose(run.hidden(IMAGES, layer=layer).reshape(3, -1), expected, atol=1e-5)
+        assert_array_equal(run.hidden(IMAGES, layer=layer - 4), run.hidden(IMAGES, layer=layer))
+    for layer in (0, 4, -4, "top"):
+        with pytest.raises(lrbm.LabError, match="layer must be a whole number from 1 to 3"):
+            run.hidden(IMAGES, layer=layer)
+
+
+def test_a_pickled_run_carries_on_exactly():
+    run = lrbm.Run(tiny_run(momentum=0.5)).train(5)
+    assert_same_run(pickle.loads(pickle.dumps(run)).train()._engine, run.train()._engine)

@@ -62,6 +62,14 @@ def test_its_run_warns_before_it_is_scored_on_the_rows_that_it_kept():
         lrbm.evaluate(RBMTransformer(hidden=4, updates=5).fit(ROWS).run_)
 
 
+def test_grey_images_may_have_a_channel_and_a_failed_fit_changes_nothing():
+    model = RBMTransformer(hidden=4, updates=5).fit(PATTERNS.images[:, None])
+    features = model.transform(PATTERNS.images[..., None])
+    with pytest.raises(lrbm.LabError, match="shape is"):
+        model.set_params(shape=(4, 4)).fit(ROWS[:, :10])
+    assert_array_equal(model.transform(ROWS), features)
+
+
 def test_a_pickle_is_small_and_carries_on_exactly():
     rows = RANDOM.random((20_000, 16))
     model = RBMTransformer(hidden=4, updates=5).fit(rows)
@@ -134,6 +142,8 @@ def test_other_ranges_are_brought_to_the_unit_range():
         (lambda: RBMTransformer(radius=2).fit(np.zeros((2, 600))), "600 features are no square: give shape"),
         (lambda: RBMTransformer(updates=1).fit(ROWS).transform(ROWS.reshape(-1, 2, 8)), r"have shape \(2, 8\)"),
         (lambda: RBMTransformer(above="4").partial_fit(ROWS), "call fit first"),
+        (lambda: RBMTransformer().fit(PATTERNS), "give the data's train or images"),
+        (lambda: RBMTransformer(visible="gaussian").fit(1e7 * ROWS), "standardise it first"),
         (lambda: lrbm.from_matrices(RBMTransformer(updates=1).fit(ROWS)), "holds a run already, as run_"),
     ],
 )

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from lrbm.engine.errors import LabError
 from lrbm.engine.io.data import Dataset, built_in
 from lrbm.engine.io.runs import load_run
+from lrbm.engine.training.importing import STAND_IN
 from lrbm.engine.training.presets import DEFAULT_PRESET, PRESETS, settings_for
 from lrbm.engine.training.settings import Settings, is_live
 from lrbm.engine.training.state import RunState
@@ -103,6 +104,11 @@ class ExplorePage(TrainingPage):
         with self.visitor.unpacking(files):
             state = load_run(io.BytesIO(contents), name[:80], self.visitor.host.model_bytes)
         self.open_state(state, name)
+        if state.data.name == STAND_IN:
+            self.visitor.notify(
+                f"{name[:80]} came without data, so its own fantasies stand in: in every view, and in training. "
+                "For real images, give data= to lrbm.from_matrices."
+            )
 
     def on_tool(self, name: str) -> None:
         """Open that tool's dialog, or with "" close it."""

@@ -2,13 +2,20 @@
 
 import numpy as np
 
+from ...errors import LabError
 from .dataset import Dataset
 from .whitening import Whitening
+
+_WIDEST_RANGE = 1e5
 
 
 def real_valued(name: str, train: np.ndarray, test: np.ndarray) -> Dataset:
     """Images that a model sees as they are. Beyond 0–1 they are kept under a whitening that only stretches."""
     low, high = min(float(train.min()), float(test.min()), 0), max(float(train.max()), float(test.max()), 1)
+    if high - low > _WIDEST_RANGE:
+        raise LabError(
+            f"{name} reaches from {low:g} to {high:g}, over {_WIDEST_RANGE:,.0f} apart: standardise it first."
+        )
     parts = [((part - low) / (high - low)).clip(0, 1).astype(np.float32) for part in (train, test)]
     pixels = Dataset(name, parts[0], parts[1])
     if (low, high) == (0, 1):
