@@ -10,9 +10,9 @@ import argparse
 import math
 import sys
 import time
-from importlib.resources import files
 
 import numpy as np
+from sklearn.datasets import load_sample_images
 from threadpoolctl import threadpool_limits
 
 import lrbm
@@ -30,7 +30,7 @@ def median_orientation(run: lrbm.Run) -> float:
     return float(np.median(orientations(np.moveaxis(filters, 1, 3))))
 
 
-def orientation(others: str) -> bool:
+def orientation(others: str | np.ndarray) -> bool:
     lrbm.start(preset="photos", backend="cpu").train(2)  # compiles the kernels
     print("| Photographs | Seed | Median orientation: untrained | trained | CPU seconds |\n|---|--:|--:|--:|--:|")
     holds = True
@@ -86,7 +86,7 @@ if __name__ == "__main__":
     if unknown := chosen - {"orientation", "likelihood"}:
         parser.error(f"there is no part {', '.join(sorted(unknown))}")
     with threadpool_limits(1):
-        holds = "orientation" not in chosen or orientation(options.photographs or str(files("sklearn.datasets.images")))
+        holds = "orientation" not in chosen or orientation(options.photographs or np.array(load_sample_images().images))
         if "likelihood" in chosen:
             likelihood()
     sys.exit(not holds)

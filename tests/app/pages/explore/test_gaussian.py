@@ -1,7 +1,10 @@
 """Explore with Gaussian pixels."""
 
+import re
+
 import pytest
 from direct import Direct
+from playwright.sync_api import expect
 
 from lrbm.app.training.links import run_link
 from lrbm.engine.io.data import built_in
@@ -55,3 +58,14 @@ def test_slow_motion_shows_a_filter_s_change_in_colour():
         tab.send("page", "step", size="phase")
     images = tab.explore.parts["phases"].draw()["change"]["images"]
     assert (images["colour"], images["count"], images["width"]) == (True, 3, 8)
+
+
+@pytest.mark.on_site_too
+def test_the_photograph_presets_open_in_colour_and_train(tab):
+    tab.open(preset="photos-crbm")
+    tab.until("filters", "shown.filters.images.colour")
+    expect(tab.view("fantasies")).to_contain_text("Made-up means")
+    tab.click("All filters")
+    expect(tab.page.get_by_role("dialog")).to_contain_text(re.compile(r"Median orientation 0\.[6-9]"))
+    tab.open(preset="photos", hidden=16, updates=40).until("page", "shown.progress.finished")
+    assert tab.until("fantasies", "shown.images.width === 8")["images"]["colour"]
