@@ -1,6 +1,6 @@
 """`load_data`, which reads images of any kind."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from lrbm.engine.errors import LabError
 from lrbm.engine.io.data import Data, Dataset, DataSource, built_in
@@ -13,6 +13,9 @@ from lrbm.engine.training.presets import get_preset
 
 from ._progress import with_progress
 from ._warnings import warn
+
+if TYPE_CHECKING:
+    from lrbm.engine.finetuning.network import Architecture
 
 
 def load_data(
@@ -84,16 +87,23 @@ def preset_data(preset: str, source: DataSource | None) -> Dataset:
     """The data to train that preset on. One for photographs reads them its way, and its σ counts on whitening."""
     chosen = get_preset(preset)
     data = dataset_from(built_in(chosen.data) if source is None else source, **chosen.reading)
-    if not chosen.reading.get("whiten") or data.whitening:
-        return data
-    return dataset_of(load_data(data, whiten=True))
+    if chosen.reading.get("whiten") and not data.whitening:
+        data = dataset_of(load_data(data, whiten=True))
+    return chosen.suited(data)
 
 
-def reading_like(learned: Dataset | None) -> dict[str, Any]:
+def warn_of_binary_photographs(data: Dataset, visible: str) -> None:
+    if visible == "binary" and data.are_patches:
+        fault = "Binary pixels keep little of a photograph"
+        warn(f"{fault}: try preset='photos', or visible='gaussian'.", f"{fault.lower()}: try --preset photos.")
+
+
+def reading_like(learned: "Dataset | Architecture | None") -> dict[str, Any]:
     """The options of `load_data` that cut and colour other images like those that a model learned from."""
     if learned is None:
         return {}
-    return {"colour": len(learned.shape) == 3, "patches": learned.shape[0] if learned.are_patches else None}
+    shape = learned.shape if isinstance(learned, Dataset) else learned.image_shape
+    return {"colour": len(shape) == 3, "patches": shape[0] if learned.are_patches else None}
 
 
 def data_like(source: DataSource, learned: Dataset) -> Dataset:

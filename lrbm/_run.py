@@ -244,7 +244,7 @@ class Run:
     ) -> np.ndarray:
         """A whole photograph of any size, with its noise removed and its holes filled, patch by patch: in [0, 1].
 
-        It needs Gaussian pixels, and does best after score matching, as in `lrbm.load("photos")`.
+        It needs Gaussian pixels, and does best after score matching, as in `lrbm.load("photos-restore")`.
 
         Args:
             photograph: array (H, W) or (H, W, 3), of bytes or in [0, 1], whether or not the model is in colour.

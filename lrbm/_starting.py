@@ -13,7 +13,7 @@ from lrbm.engine.training.run import TrainingRun
 from lrbm.engine.training.settings import DECLARED
 
 from ._checks import PathLike, file_path
-from ._data import preset_data
+from ._data import preset_data, warn_of_binary_photographs
 from ._run import Callback, Run
 from ._warnings import warn_of_ignored_settings
 
@@ -45,6 +45,7 @@ def start(
     chosen, engine = settings_for(preset, with_recipe(preset, settings)), get_backend(backend, threads)
     run = TrainingRun.start(chosen, preset_data(preset, data), engine)
     warn_of_ignored_settings(settings, [chosen])
+    warn_of_binary_photographs(run.data, chosen.visible)
     return Run(run)
 
 

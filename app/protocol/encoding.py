@@ -12,14 +12,16 @@ from lrbm.engine.figures import plain_data
 MOST_PIXELS = 36_000  # in one value of a frame. One in colour counts three times
 
 
-def pictures(images: np.ndarray, limit: float | np.ndarray | None = None) -> dict[str, Any]:
+def pictures(
+    images: np.ndarray, limit: float | np.ndarray | None = None, most_pixels: float = MOST_PIXELS
+) -> dict[str, Any]:
     """Images of shape (count, height, width), or in colour (count, height, width, 3), for web/pictures.js.
 
     They lie in 0–1, or with `limit` (one, or one an image) in ±limit. Too many pixels are averaged in blocks.
     Those in colour look the same in any theme, with a signed 0 as the middle grey.
     """
     count, height, width, *colours = images.shape
-    if (block := math.ceil(math.sqrt(images.size / MOST_PIXELS))) > 1:
+    if (block := math.ceil(math.sqrt(images.size / most_pixels))) > 1:
         ys, xs = np.arange(0, height, block), np.arange(0, width, block)
         sums = np.add.reduceat(np.add.reduceat(images, ys, axis=1), xs, axis=2)
         areas = np.outer(np.diff(ys, append=height), np.diff(xs, append=width))

@@ -5,7 +5,7 @@ from typing import Any
 import param
 
 from lrbm.engine.io.data import CATALOGUE
-from lrbm.engine.training.presets import PRESETS
+from lrbm.engine.training.presets import DEFAULT_PRESET, PHOTOGRAPH_PRESETS, PRESETS
 from lrbm.engine.training.settings import DECLARED
 
 from ..pages.explore.tools import TOOLS
@@ -32,6 +32,8 @@ def facts() -> dict[str, Any]:
         "pages": PAGES,
         "tools": TOOLS,
         "presets": {name: preset.title for name, preset in PRESETS.items()},
+        "default_preset": DEFAULT_PRESET,
+        "photograph_presets": PHOTOGRAPH_PRESETS,
         "data": {name: title for name, (title, _) in CATALOGUE.items()},
         "settings": {name: declaration(parameter) for name, parameter in DECLARED.items()},
     }

@@ -15,12 +15,12 @@ from lrbm.engine.errors import LabError
 from lrbm.engine.io.data.entries import FileEntry, Unreadable
 from lrbm.engine.io.data.options import Limits, ReadOptions, Size
 from lrbm.engine.io.data.picture_files import (
-    DRAFT_MARGIN,
     Pages,
     Planes,
     check_file,
     check_size,
     from_bands,
+    least_drafted_side,
     no_picture,
 )
 
@@ -85,9 +85,9 @@ def _stated_size(file: bytes) -> Size:
 
 def _shrinking(file: bytes, size: Size, options: ReadOptions) -> int:
     """The factor by which Pillow would shrink it."""
-    if not options.resize or not file.startswith(b"\xff\xd8"):
+    if not (side := least_drafted_side(options)) or not file.startswith(b"\xff\xd8"):
         return 1
-    return next((factor for factor in (8, 4, 2) if min(size) >= factor * DRAFT_MARGIN * max(options.resize)), 1)
+    return next((factor for factor in (8, 4, 2) if min(size) >= factor * side), 1)
 
 
 def _refusal(error: LabError) -> Pages:

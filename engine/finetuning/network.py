@@ -55,6 +55,7 @@ class Architecture:
     depth: int
     classes: tuple[str, ...] | None  # None for an autoencoder
     whitening: Whitening | None = None  # what stands between the pixels and the first link
+    are_patches: bool = False  # whether its images are cut from larger pictures
 
     def memory(self, batch_size: int) -> int:
         """About how many bytes training takes."""

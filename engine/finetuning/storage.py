@@ -33,6 +33,8 @@ def write_network(finetuned: Finetuned, file: IO[bytes], compress: bool = True) 
     }
     whitening = architecture.whitening
     arrays = {"whitening_mean": whitening.mean, "whitening_gains": whitening.gains} if whitening else {}
+    if architecture.are_patches:
+        arrays["patches"] = np.array(architecture.image_shape[:1], np.int64)
     for at, link in enumerate(finetuned.network.links):
         arrays[f"link{at}/weights"], arrays[f"link{at}/bias"] = link.weights[link.windows.mask()], link.bias
     write_archive(file, FORMAT, header, arrays, compress)
@@ -67,7 +69,8 @@ def _read_architecture(header: dict[str, Any], arrays: Any) -> Architecture:
     fits = min(height, width) >= 1 and colours in ([], [3]) and (not whitening or whitening.gains.shape == shape)
     if not fits or not 1 <= depth <= 1 + len(layers_above(settings.above)):
         raise LabError("it is damaged: its sizes contradict each other.")
-    return Architecture(settings, shape, depth, tuple(map(str, header["classes"] or ())) or None, whitening)
+    classes = tuple(map(str, header["classes"] or ())) or None
+    return Architecture(settings, shape, depth, classes, whitening, "patches" in arrays)
 
 
 def _read(arrays: Any, name: str, shape: tuple[int, ...]) -> np.ndarray:

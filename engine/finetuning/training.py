@@ -92,7 +92,8 @@ class Finetuning:
         classes = _classes(self.data) if recipe.task == "classify" else None
         self._backend = backend = host_backend(threads)
         self.examples, self.held_out = split(self.data, recipe)
-        architecture = Architecture(state.settings, self.data.shape, len(state.layers), classes, self.data.whitening)
+        preprocessing = self.data.whitening, self.data.are_patches
+        architecture = Architecture(state.settings, self.data.shape, len(state.layers), classes, *preprocessing)
         random = np.random.default_rng(key(recipe.seed, Purpose.WEIGHTS))
         blank = NeuralNetwork(architecture, architecture.blank(recipe.batch_size, most_bytes))
         self.latest = Finetuned(unrolled(blank, state.layers, recipe.pretrained, random), recipe)

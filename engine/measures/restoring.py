@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from ..jobs import Job
-from ..model.simple_filters import blurred
+from ..jobs import Job, part
+from ..model.simple_filters import blurred, median_filtered, smoothly_filled
 
 _BLUR_WIDTHS = np.geomspace(0.3, 3, 25)  # pixels
 _MEDIAN_OF_A_NORMAL_SIZE = 0.6745
@@ -32,6 +32,19 @@ def best_blur(noisy: np.ndarray, clean: np.ndarray) -> Job[tuple[np.ndarray, flo
         best, best_width = wider, float(width)
         yield place / len(_BLUR_WIDTHS)
     return best, best_width
+
+
+def simply_filtered(
+    damaged: np.ndarray, known: np.ndarray, clean: np.ndarray, is_noisy: bool
+) -> Job[dict[str, tuple[str, np.ndarray]]]:
+    """What can be done without a model, each with its title. Any holes are filled smoothly first."""
+    filled, first = smoothly_filled(damaged, known), "" if known.all() else "Smooth fill + "
+    if not is_noisy:
+        return {"fill": ("Smooth fill", filled)}
+    yield 0.1
+    median = median_filtered(filled)
+    blur, _ = yield from part(best_blur(filled, clean), 0.3, 1)
+    return {"median": (f"{first}3×3 median".capitalize(), median), "blur": (f"{first}best blur".capitalize(), blur)}
 
 
 def estimated_noise(picture: np.ndarray, known: np.ndarray) -> float:

@@ -17,8 +17,9 @@ from ..model.simple_filters import smoothly_filled
 from .inference import Activity, Inference, finish, infer_hidden, visible_stages
 
 TILINGS = 24
-# Holes are filled by denoising them again and again, as if under less noise each time.
-_FILLING_NOISES = np.geomspace(0.3, 0.03, 40)
+# Holes are denoised again and again, as if under some noise, and take the mean of the later steps.
+_FILLING_STEPS, _SETTLING_STEPS = 24, 10
+_FILLING_NOISE, _FILLING_NOISE_WHITENED = 0.1, 0.02
 _NUMBERS_AT_A_TIME = 2**16
 _SMALLEST_SIDE = 4
 _LEAST_NOISE = 1e-4
@@ -30,7 +31,7 @@ _OFFSET_STEPS = np.array([0.7548776662, 0.5698402910])
 def why_unfit(layer: Layer, data: Dataset) -> str | None:
     """Why that first layer cannot restore photographs, if it cannot."""
     if not layer.visible.is_gaussian:
-        return "Restoring needs a model with Gaussian pixels, such as the preset photos."
+        return "Restoring needs a model with Gaussian pixels, such as the preset photos-restore."
     if min(data.shape[:2]) < _SMALLEST_SIDE:
         return f"Restoring needs a model of images of at least {_SMALLEST_SIDE} pixels a side."
     return None
@@ -43,6 +44,8 @@ class PatchDenoiser:
         if reason := why_unfit(layer, data):
             raise LabError(reason)
         self._backend, self._layer, self._inference, self.shape = backend, layer, inference, data.shape
+        self.knows_places = not data.are_patches  # whole images, such as faces, differ from place to place
+        self.is_whitened = data.whitening is not None and not data.whitening.only_levels
         self._sigma = float(np.sqrt(backend.download(layer.visible.variance).mean()))
         self._gains = data.whitening.gains if data.whitening else np.ones(data.shape, np.float32)
         self._level = np.float32(0) if data.whitening else data.mean.astype(np.float32)
@@ -75,15 +78,17 @@ class PatchDenoiser:
 def _shares_of_noise(removed: np.ndarray, variances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """How much of each wave of v − r(v), in units of σ, is noise; and each patch's miss.
 
-    The model expects noise of variance 1 in every wave, but whitening leaves less, n, in the slow ones. What it removes
-    there beyond n is picture. With the power n + miss·(1 − n), the Wiener filter's share is n over that.
+    Noise has the variance n in each wave: 1, or after whitening less in the slow ones. What the model removes beyond n
+    is picture that it missed. With the power n + miss·room, the Wiener filter's share is n over that.
     """
     n = variances.copy()
     n[0, 0] = 0  # a patch keeps its mean
-    weights = (1 - n) ** 4 * (n > 0)  # the slowest waves tell the miss best
+    room = (1.01 - n) * (n > 0)  # for picture to pass as the noise of 1 that the model expects
+    room /= room.max()
+    weights = room**4  # the waves with the most room tell the miss best
     excess = np.einsum("w,wp->p", weights.ravel(), np.square(removed).reshape(n.size, -1)) - (weights * n).sum()
-    misses = (excess / max((weights * (1 - n)).sum(), 1e-9)).clip(_LEAST_MISS)
-    return n[..., None] / (n[..., None] + misses * (1 - n[..., None])), misses
+    misses = (excess / (weights * room).sum()).clip(_LEAST_MISS)
+    return n[..., None] / (n[..., None] + misses * room[..., None]).clip(1e-12), misses
 
 
 class Restoration:
@@ -110,14 +115,17 @@ class Restoration:
 
     def _filling(self) -> Job[None]:
         holes = ~self._known
-        self.picture = smoothly_filled(self.picture, self._known)
-        for step, noise in enumerate(_FILLING_NOISES):
+        noise = max(_FILLING_NOISE_WHITENED if self._denoiser.is_whitened else _FILLING_NOISE, self._noise)
+        self.picture = state = smoothly_filled(self.picture, self._known)
+        for step in range(_FILLING_STEPS):
             sums = trust = np.zeros(1, np.float32)
             for tiling in (2 * step, 2 * step + 1):
-                job = self._guessing(self.picture, max(float(noise), self._noise), tiling, holes)
-                guess, weights = yield from part(job, *[step / len(_FILLING_NOISES)] * 2)
+                job = self._guessing(state, noise, tiling, holes)
+                guess, weights = yield from part(job, *[step / _FILLING_STEPS] * 2)
                 sums, trust = sums + guess * weights, trust + weights
-            self.picture = np.where(_like(holes, self.picture), (sums / trust).clip(0, 1), self.picture)
+            state = np.where(_like(holes, state), (sums / trust).clip(0, 1), state)
+            self.picture = self.picture + (state - self.picture) / max(step + 1 - _SETTLING_STEPS, 1)
+            yield (step + 1) / _FILLING_STEPS
 
     def _denoising(self) -> Job[None]:
         noisy, sums, trust, everywhere = self.picture, 0, 0, np.ones_like(self._known)
@@ -131,6 +139,8 @@ class Restoration:
         self, picture: np.ndarray, noise: float, tiling: int, wanted: np.ndarray
     ) -> Job[tuple[np.ndarray, np.ndarray]]:
         """The picture with each tile that holds a `wanted` pixel denoised, and how far to trust each pixel."""
+        if picture.shape == self._denoiser.shape and self._denoiser.knows_places:
+            tiling = 0
         grid = _Tiling(picture.shape, self._denoiser.shape, tiling)
         tiles = grid.tiles(picture)
         trust, chosen = np.ones(tiles.shape[:3], np.float32), np.flatnonzero(grid.tiles(wanted).any(axis=(1, 2)))

@@ -9,9 +9,11 @@ from typing import Any
 from lrbm import assets
 
 from ..errors import LabError
+from ..io.data.dataset import Dataset
+from ..io.data.whitening import Whitening
 from .settings import Settings
 
-DEFAULT_PRESET = "lsrbm"
+DEFAULT_PRESET, RESTORING_PRESET = "lsrbm", "photos-restore"
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,12 @@ class Preset:
     values: dict[str, Any] = field(default_factory=dict)
     data: str = "mnist"
     reading: dict[str, Any] = field(default_factory=dict)  # the options with which it reads a person's own images
+    only_levels: bool = False  # where it whitens them
+
+    def suited(self, data: Dataset) -> Dataset:
+        """Data that is read, under its sort of whitening."""
+        is_changed = self.only_levels and data.whitening and not data.is_built_in
+        return data.whitened(Whitening.levelling(data.shape)) if is_changed else data
 
 
 _TABLE_1 = {"pad": 0, "updates": 24000, "batch_size": 50, "schedule": "linear"}
@@ -81,7 +89,16 @@ PRESETS = {
         16,
         {"model": "crbm", "maps": 24, "radius": 5, "sigma": 3, "batch_size": 16, "weight_decay": 0.5},
     ),
+    # Whitened, it would learn to remove noise that is far stronger in the slow waves. Its σ is 25.5 / 255 in pixels.
+    "photos-restore": Preset(
+        "Photographs, for restoring",
+        _PHOTOGRAPHS | {"model": "rbm", "hidden": 384, "sigma": 1, "weight_decay": 0.005, "updates": 40000},
+        "patches-levelled",
+        {"patches": 8, "colour": True, "whiten": True},
+        only_levels=True,
+    ),
 }
+PHOTOGRAPH_PRESETS = tuple(name for name, preset in PRESETS.items() if preset.reading)  # the first is the usual one
 
 
 def get_preset(name: str) -> Preset:

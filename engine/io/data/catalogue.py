@@ -14,7 +14,7 @@ from ...errors import LabError
 from .dataset import Dataset, DeferredDataset
 from .ising import ISING_NAMES, Lattice, is_ising_name, ising_data
 from .landscapes import landscapes
-from .photographs import photograph_patches
+from .photographs import levelled_patches, photograph_patches
 
 
 def _mnist_file(name: str, header_bytes: int, *shape: int) -> np.ndarray:
@@ -83,6 +83,7 @@ CATALOGUE: dict[str, tuple[str, Callable[[], Dataset]]] = {
         f"patches-{side}": (f"Photographs, {side}×{side}", partial(photograph_patches, f"patches-{side}", side))
         for side in (8, 16)
     },
+    "patches-levelled": ("Photographs, levelled", partial(levelled_patches, "patches-levelled", 8)),
     "ising": (Lattice().title, partial(ising_data, Lattice())),
 }
 BUILT_IN_NAMES = ", ".join([*CATALOGUE, ISING_NAMES])  # for messages and help

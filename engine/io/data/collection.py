@@ -1,6 +1,7 @@
 """Images as they were read, and their split into a training and a test part."""
 
 import math
+import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -158,4 +159,5 @@ def _class_name(label: str) -> str:
         value = float(label.replace(",", "."))
     except ValueError:
         return label
-    return str(int(value)) if value.is_integer() and abs(value) < 1e15 and set(label) & set(".,") else label
+    is_whole = value.is_integer() and abs(value) < 1e15
+    return str(int(value)) if is_whole and re.search(r"[.,]|[eE][+-]", label) else label

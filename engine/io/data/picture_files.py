@@ -10,6 +10,7 @@ from ...errors import LabError
 from .collection import in_unit_range
 from .entries import FileEntry, Unreadable, blaming
 from .options import MB, Limits, ReadOptions, Size
+from .patches import LONGEST_SIDE
 from .pixels import Shades, check_side, dimness, full_value, in_colour, sized, stored, stored_type
 
 SUFFIXES = {
@@ -31,8 +32,7 @@ SUFFIXES = {
 }
 # Leaving one of these out in silence would lose a person's pictures.
 UNREADABLE_SUFFIXES = {"heic", "heif", "dng", "cr2", "cr3", "nef", "arw", "jxl", "psd", "dcm"}
-# A decoder may shrink a JPEG to ½, ¼ or ⅛ of its size. This much detail is kept for the resizing to average.
-DRAFT_MARGIN = 8
+_DRAFT_MARGIN = 8  # this much detail is kept for the resizing to average
 _LARGEST_FILE = 400 * MB
 _LUMA = 19595, 38470, 7471  # ITU-R 601, in 65,536ths
 _PIXELS_AT_A_TIME = 2**18
@@ -70,6 +70,13 @@ def check_file(entry: FileEntry) -> None:
         raise Unreadable(entry.name, f"export {entry.suffix.upper()} pictures as JPEG or PNG first")
     if entry.is_gzipped or entry.size > _LARGEST_FILE:
         raise Unreadable(entry.name, f"a picture must be unpacked, and at most {_LARGEST_FILE // MB} MB")
+
+
+def least_drafted_side(options: ReadOptions) -> int | None:
+    """A decoder may shrink a JPEG to ½, ¼ or ⅛ of its size, as long as each side keeps this length."""
+    if options.resize:
+        return _DRAFT_MARGIN * max(options.resize)
+    return LONGEST_SIDE + 1 if options.patches else None
 
 
 def check_size(entry: FileEntry, size: Size, options: ReadOptions, limits: Limits) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from .entries import FileEntry
 from .options import Limits, ReadOptions
-from .picture_files import DRAFT_MARGIN, Pages, Planes, check_file, check_size, from_bands, no_picture, too_large
+from .picture_files import Pages, Planes, check_file, check_size, from_bands, least_drafted_side, no_picture, too_large
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -35,8 +35,8 @@ def _pages(entry: FileEntry, options: ReadOptions, limits: Limits) -> Pages:
             picture = Image.open(stream, formats=[name for name in _FORMATS if name in Image.OPEN])
             for page in range(getattr(picture, "n_frames", 1) if picture.format == "TIFF" else 1):
                 picture.seek(page)
-                if options.resize:
-                    picture.draft(None, (DRAFT_MARGIN * max(options.resize),) * 2)
+                if side := least_drafted_side(options):
+                    picture.draft(None, (side, side))
                 check_size(entry, (picture.height, picture.width), options, limits)
                 yield (yield from _planes(ImageOps.exif_transpose(picture), _stored_black(picture), options.colour))
         except Image.DecompressionBombError as error:

@@ -120,6 +120,11 @@ def shrunk(images: np.ndarray, factor: int) -> np.ndarray:
     return sum((rows[:, :, start::factor] for start in range(1, factor)), rows[:, :, ::factor]) / np.float32(factor**2)
 
 
+def has_colour(images: np.ndarray) -> bool:
+    """Whether any of the images (count, height, width[, 3]) is more than grey."""
+    return images.ndim == 4 and bool((images[..., 1:] != images[..., :1]).any())
+
+
 def in_grey(images: np.ndarray) -> np.ndarray:
     """Images (count, height, width[, 3]) by their brightness."""
     return images @ _LUMA if images.ndim == 4 else images

@@ -38,6 +38,14 @@ def are_photographs(data: Data) -> bool:
     return bool(np.abs(np.diff(images)).mean() < 0.6 * images.std())
 
 
+def are_like_drawings(data: Data) -> bool:
+    """Whether they are mostly black and white, or a plain dark or light ground, as hardly any photograph is."""
+    images = in_grey(_sample(data))
+    ground = float(np.median(images))
+    is_plain = not 0.04 < ground < 0.65 and (np.abs(images - ground) < 0.06).mean() > 0.55
+    return bool(is_plain or (np.abs(images - 0.5) > 0.42).mean() > 0.6)
+
+
 def is_like_paper(data: Data) -> bool:
     """Whether most pixels are on, as in scans of ink on paper."""
     return not data._is_photographic and bool(_sample(data).mean() > 0.6) and not are_photographs(data)

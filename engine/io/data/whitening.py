@@ -17,6 +17,7 @@ from ...errors import LabError
 # Each wave's power counts as higher by this share of the mean, so that the weakest, mostly noise, stay weak.
 _FLOOR = 0.3
 _LEAST_FLOOR = (1 / 255) ** 2 / 12  # the power of rounding to bytes
+_LEVELLING_GAIN = 10  # which brings a photograph's patches to a variance of about 1
 _NUMBERS_AT_A_TIME = 2**18
 
 
@@ -86,6 +87,17 @@ class Whitening:
         gains = (power + max(_FLOOR * detail, _LEAST_FLOOR)) ** -0.5
         variance = max(float((power * gains**2).mean()), 0.01)  # images that are all alike have none
         return cls(mean, (gains / np.sqrt(variance)).astype(np.float32))
+
+    @classmethod
+    def levelling(cls, shape: tuple[int, ...]) -> "Whitening":
+        """One that only fades an image's flat tint, so that noise stays as strong in every other wave."""
+        gains = np.full(shape, _LEVELLING_GAIN, np.float32)
+        gains[0, 0] /= 100
+        return cls(np.full(shape[2:], 0.5, np.float32), gains)
+
+    @property
+    def only_levels(self) -> bool:
+        return bool((self.gains[1:] == self.gains.max()).all())
 
     def applied(self, pixels: np.ndarray) -> np.ndarray:
         return scaled_waves(pixels - self.mean, self.gains)

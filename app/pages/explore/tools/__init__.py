@@ -16,6 +16,7 @@ TOOLS = {
     "autoencode": "Unroll an autoencoder",
     "denoise": "Denoise with a random field",
     "ising": "The Ising model",
+    "restore": "Restore a photograph",
     "own_data": "Use your own images",
 }
 

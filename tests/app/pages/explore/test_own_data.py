@@ -3,17 +3,21 @@ from base64 import b64decode
 import numpy as np
 import pytest
 from direct import Direct
-from own_files import IMAGES, LABELS, picture, table, zipped
+from own_files import IMAGES, LABELS, picture, read, table, zipped
+from PIL import Image
 from playwright.sync_api import expect
 
+from lrbm.engine.io.data.photographs import HELD_OUT, TRAINED_ON, photograph
 from lrbm.engine.io.runs import load_run
+from lrbm.engine.training.presets import PRESETS
 
 TITLE = "Use your own images"
 
 
 def preview(tab, name, condition="true"):
     value = tab.until("own_data", f"shown.progress == null && shown.summary && shown.{name} && {condition}")[name]
-    return np.frombuffer(b64decode(value["bytes"]), np.uint8).reshape(-1, value["height"], value["width"])
+    shape = value["height"], value["width"], *[3] * ("colour" in value)
+    return np.frombuffer(b64decode(value["bytes"]), np.uint8).reshape(-1, *shape)
 
 
 def test_a_folder_of_scans_is_previewed_and_trained_on(tab, tmp_path):
@@ -96,12 +100,14 @@ def test_reading_can_be_cancelled(tab, tmp_path):
     assert [tab.shown("own_data")[name] for name in ("progress", "uploaded", "problem")] == [None, False, None]
 
 
-def test_a_large_photograph_is_made_trainable_and_is_no_negative(tab, tmp_path):
+def test_for_a_binary_model_a_large_photograph_is_made_trainable_and_is_no_negative(tab, tmp_path):
     ramp = np.linspace(30, 200, 400).astype(np.uint8)
     (tmp_path / "photo.png").write_bytes(picture(np.tile(ramp, (400, 1))))
     dialog = tab.open(preset="lsrbm").tool(TITLE)
     tab.upload(lambda: tab.click("Choose files", dialog), tmp_path / "photo.png")
-    assert preview(tab, "grey").shape == (1, 32, 32)
+    tab.until("own_data", "shown.summary")
+    tab.set("Model", "current", dialog)
+    assert preview(tab, "grey", "!shown.grey.colour").shape == (1, 32, 32)
     expect(dialog.locator(".summary")).to_contain_text("At 400×400 they were too large for the current model")
     red = "(canvas, x) => canvas.getContext('2d').getImageData(x, 0, 1, 1).data[0]"
     left, right = (dialog.locator("canvas").first.evaluate(red, x) for x in (0, 31))
@@ -127,3 +133,72 @@ def test_the_binarisation_is_the_runs_until_it_is_chosen_here(tab, tmp_path):
     tab.page.keyboard.press("Escape")
     expect(dialog).to_be_hidden()
     expect(tab.tool(TITLE).get_by_label("Binarisation")).to_have_value("none")
+
+
+@pytest.mark.on_site_too
+def test_photographs_of_mixed_sizes_get_a_gaussian_model_and_the_preview_is_true(tab, tmp_path):
+    files = {
+        "cat.png": picture(photograph("chelsea")[80:170, 120:240]),
+        "cup.png": picture(photograph("coffee")[::6, ::7]),
+    }
+    for name, contents in files.items():
+        (tmp_path / name).write_bytes(contents)
+    dialog = tab.open(preset="bars-and-stripes").tool(TITLE)
+    tab.upload(lambda: tab.click("Choose files", dialog), *(tmp_path / name for name in files))
+    tab.until("own_data", "shown.summary")
+    expect(dialog.get_by_label("Model", exact=True)).to_have_value("photos")
+    expect(dialog.get_by_label("Binarisation")).to_be_disabled()
+    tab.set("Patches", 10, dialog)
+    given, seen = (preview(tab, name, f"shown.{name}.width == 10") for name in ("grey", "seen"))
+    expect(dialog.locator(".summary")).to_contain_text("patches of 10×10 pixels in colour, whitened")
+
+    tab.click("Train on these images", dialog)
+    tab.until("page", "shown.source.own && shown.progress.update > 0")
+    tab.click("Pause")
+    run = load_run(tab.download(lambda: tab.click("Save")))
+    native = read(files, patches=10, colour=True, whiten=True)
+    assert (run.settings.visible, run.data.digest) == ("gaussian", native._dataset.digest)
+    assert np.array_equal(given[0], run.data.pixels.train[0])
+    assert seen[0] == pytest.approx((128 + run.data.train[0] * 127 / 3).clip(0, 255), abs=1)
+    tab.reload().until("page", "shown.source.own && shown.source.preset == 'photos'")
+    assert load_run(tab.download(lambda: tab.click("Save"))).data.digest == run.data.digest
+
+
+def chosen_for(contents, preset="bars-and-stripes", name="a.png"):
+    tab = Direct(query={"preset": preset})
+    tab.send("page", "tool", name="own_data")
+    tab.upload("own_data", "upload", name, contents)
+    return finished(tab)
+
+
+def finished(tab):
+    while tab.explore.parts["own_data"].work():
+        pass
+    return tab, tab.frame()["own_data"]
+
+
+@pytest.mark.parametrize("name", [*HELD_OUT, *TRAINED_ON])
+def test_each_shipped_photograph_is_known_as_one_and_is_in_colour_only_if_it_has_any(name):
+    _, shown = chosen_for(picture(levels := photograph(name)[::4, ::3]))
+    expected = PRESETS["photos"].reading | {"colour": levels.ndim == 3, "model": "photos", "invert": False}
+    assert {name: str(shown["options"][name]) for name in expected} == {name: str(v) for name, v in expected.items()}
+
+
+def test_small_photographs_stay_whole_and_whitening_needs_gaussian_pixels():
+    small = {
+        f"{number}.png": picture(Image.fromarray(photograph("coffee")[number:]).resize((24, 24)))
+        for number in range(10)
+    }
+    tab, shown = chosen_for(zipped(small), name="a.zip")
+    assert "10 images of 24×24 pixels in colour, whitened" in shown["summary"][0]
+    assert not shown["is_binary"]
+    tab.send("own_data", "model", name="current")
+    assert "10 images of 24×24 pixels;" in finished(tab)[1]["summary"][0]
+    tab.send("own_data", "set", name="whiten", value=True)
+    assert not tab.send("own_data", "train")
+    assert "need Gaussian pixels" in tab.notices[-1]
+
+
+def test_a_bold_drawing_is_no_photograph_even_after_one():
+    _, shown = chosen_for(picture(np.tile(np.repeat(np.uint8([0, 255]), 40), (80, 1))), preset="photos")
+    assert [shown["options"][name] for name in ("model", "patches", "whiten")] == ["lsrbm", "", False]

@@ -52,6 +52,7 @@ LABELLED = {
     "pixels in a list": table([["image", "label"], *([f'"{row[:-1]}"', row[-1]] for row in LAST)]),
     "id and label": table([["id", "label", *PIXELS], *([n + 100, *row] for n, row in enumerate(FIRST))]),
     "savetxt": table([[f"{value:.18e}" for value in row] for row in FIRST]),
+    "exponents": table([[f"{row[0]:.0E}", *row[1:]] for row in FIRST]),
 }
 
 
