@@ -59,8 +59,8 @@ _SHEET_MARGIN, _COLOUR_BAR, _TITLE = 10, 72, 36
 _LETTERS_A_LINE = 44
 # Bokeh's options. In neither case does a plot take the wheel from the page.
 _CANVAS: dict[str, Any] = {"backend_opts": {"plot.output_backend": "canvas"}}  # WebGL leaves specks in the margins
-_ALONE = _CANVAS | {"active_tools": ["pan"], "toolbar": "above"}
-_IN_CARD = _CANVAS | {"active_tools": [], "default_tools": [], "toolbar": None, "show_title": False}
+_ALONE: dict[str, Any] = _CANVAS | {"active_tools": ["pan"], "toolbar": "above"}
+_IN_CARD: dict[str, Any] = _CANVAS | {"active_tools": [], "default_tools": [], "toolbar": None, "show_title": False}
 _CHART = _ALONE | {"width": 560, "height": 360, "legend_position": "right"}
 _SMALL_LEGEND = {"background_fill_alpha": 0.6, "label_text_font_size": "11px", "padding": 2, "spacing": -4, "margin": 2}
 _CHART_IN_CARD = _IN_CARD | {"responsive": True, "height": 220, "legend_opts": _SMALL_LEGEND}
