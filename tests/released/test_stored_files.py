@@ -9,6 +9,8 @@ import numpy as np
 import pytest
 
 import lrbm
+from lrbm.engine.io.data import built_in
+from lrbm.engine.io.runs import read_checkpoint, write_checkpoint
 
 
 def contents(path):
@@ -112,3 +114,37 @@ def test_a_reproduction_carries_on_and_does_no_finished_step_again(released, sam
         "reproduction files", {path.as_posix() for path in written if path.parts[0] not in ("runs", "steps")}
     )
     released.types("results", {path.stem: json.loads(path.read_bytes()) for path in sorted(folder.glob("results/*"))})
+
+
+@pytest.mark.parametrize("name", ["run-v2.npz", "run-tempering-v2.npz"])
+def test_a_run_of_version_2_keeps_all_that_it_holds_and_trains_on(released, samples, tmp_path, name):
+    run = lrbm.load(samples / name, backend="reference")
+    run.save(tmp_path / "again.npz")
+    assert_nothing_lost(released, samples / name, tmp_path / "again.npz")
+    before = run.matrices()["W"]
+    assert run.settings["periodic"]
+    assert (run.update, run.train().update) == (6, 8)
+    assert 0 < abs(run.matrices()["W"] - before).max() < 1
+
+
+def test_a_checkpoint_of_version_2(released, samples, tmp_path):
+    with (samples / "checkpoint-v2.npz").open("rb") as old, (tmp_path / "again.npz").open("wb") as new:
+        write_checkpoint(read_checkpoint(old, "sample", built_in("ising-6-2.5")), new)
+    assert_nothing_lost(released, samples / "checkpoint-v2.npz", tmp_path / "again.npz")
+
+
+def test_a_network_of_version_2_still_whitens_what_it_sees(released, samples, tmp_path):
+    network, data = lrbm.load_network(samples / "network-v2.npz"), lrbm.load(samples / "run-v2.npz").data
+    of_truth = network.probabilities(data.test)[np.arange(len(data.test)), data.labels[-len(data.test) :]]
+    assert -np.log(of_truth).mean() == pytest.approx(contents(samples / "network-v2.npz")[0]["test"]["loss"], 1e-4)
+    network.save(tmp_path / "again.npz")
+    assert_nothing_lost(released, samples / "network-v2.npz", tmp_path / "again.npz")
+
+
+def test_a_sweep_of_version_2_is_finished_on_its_own_patches(samples, tmp_path):
+    folder = shutil.copytree(samples / "sweep-v2", tmp_path / "sweep")
+    kept, lost = lrbm.Sweep.open(folder).runs
+    (folder / "runs" / "periodic=on,seed=0.json").unlink()
+    first, second = lrbm.Sweep.open(folder).run(workers=1).runs
+    assert (first, second["parameters"]) == (kept, lost["parameters"])
+    assert second["log_likelihood"] == pytest.approx(lost["log_likelihood"], abs=0.5)
