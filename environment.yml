@@ -29,6 +29,7 @@ dependencies:
   - tqdm>=4.66
   - pip
   - pip:
+      - cuda-bindings>=13,<14; sys_platform != "darwin"
       - cuda-core>=1,<2; sys_platform != "darwin"
       - numba-cuda[cu13]>=0.30.4,<0.31; sys_platform != "darwin"
       - -e .

@@ -18,7 +18,9 @@ from lrbm.cli.options import command_line
 ROOT = Path(__file__).parents[1]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 EXTRAS = PROJECT["optional-dependencies"]
-REQUIREMENTS = [Requirement(line) for line in (*PROJECT["dependencies"], *EXTRAS["cuda"], *EXTRAS["dask"])]
+REQUIREMENTS = [
+    Requirement(line) for line in (*PROJECT["dependencies"], *EXTRAS["cuda"], *EXTRAS["dask"], *EXTRAS["sklearn"])
+]
 
 
 def imported_packages():

@@ -74,13 +74,20 @@ def chosen_backend() -> Backend:
     return "matplotlib" if is_chosen else "bokeh"
 
 
+def _load(backend: Backend) -> Any:
+    """HoloViews makes the first back end that is loaded its current one. A saved picture must not choose for a user."""
+    if not hv.Store.loaded_backends():
+        import_module("holoviews.plotting.bokeh")
+    return import_module(f"holoviews.plotting.{'mpl' if backend == 'matplotlib' else 'bokeh'}")
+
+
 def to_holoviews(figure: Figure, backend: Backend = "bokeh", *, in_card: bool = False) -> Any:
     """A HoloViews overlay or layout, styled for that back end. Show it after `hv.extension(backend)`.
 
     Bokeh's plot `in_card` is as wide as its place, and leaves its title and colour scale to the card's text.
     """
     with _drawing:
-        import_module(f"holoviews.plotting.{'mpl' if backend == 'matplotlib' else 'bokeh'}")
+        _load(backend)
         panels = _Painter(backend, in_card).panels(figure)
         if isinstance(figure, Chart | HeatMap | Sheet):
             return panels[0][0]
@@ -90,7 +97,7 @@ def to_holoviews(figure: Figure, backend: Backend = "bokeh", *, in_card: bool = 
 def write_figure(figure: Figure, file: IO[bytes], kind: Literal["png", "svg"]) -> None:
     """Draw it with HoloViews' Matplotlib back end, on a canvas of its own, which pyplot and Bokeh know nothing of."""
     with _drawing:
-        renderer = import_module("holoviews.plotting.mpl").MPLRenderer.instance()
+        renderer = _load("matplotlib").MPLRenderer.instance()
         renderer.notebook_context = True  # or it would switch pyplot's interactive mode off
         panels = _Painter("matplotlib").panels(figure)
         rows, columns = len(panels), len(panels[0])

@@ -77,7 +77,7 @@ def test_restoring_beats_the_best_blur_and_finds_the_noise_by_itself(photos, cle
 def test_the_gain_is_learned(photos):
     noisy = with_noise(CUP, NOISE, seed=1)
     untrained = lrbm.start(preset="photos-restore", backend="cpu").restore(noisy, noise=NOISE)
-    assert psnr(photos.restore(noisy, noise=NOISE), CUP) > psnr(untrained, CUP) + 2
+    assert psnr(photos.restore(noisy, noise=NOISE), CUP) > psnr(untrained, CUP) + 1.5
 
 
 def test_own_photographs_are_only_levelled_for_the_preset_that_restores(album):

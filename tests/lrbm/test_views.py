@@ -25,7 +25,7 @@ MODELS |= {
 
 @pytest.fixture(autouse=True)
 def _bokeh(monkeypatch):
-    monkeypatch.setattr(hv.Store, "current_backend", "bokeh")  # another test may have loaded Matplotlib's first
+    monkeypatch.setattr(hv.Store, "current_backend", "bokeh")  # and again after a test that chooses Matplotlib
 
 
 def trained(model):

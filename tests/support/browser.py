@@ -16,6 +16,11 @@ expect.set_options(timeout=PATIENCE)
 ROOM_NAME, ROOM_ADDRESS = "room.test", "127.0.0.2" if sys.platform == "linux" else "127.0.0.1"
 # The headless shell first: for each visitor the others build a window, which costs more than loading the page.
 _PROGRAMS = "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"
+FORBID_DATABASES = "indexedDB.open = () => { throw new DOMException('Denied', 'SecurityError') }"
+FORBID_STORAGE = """
+for (const name of ["localStorage", "sessionStorage"]) {
+  Object.defineProperty(window, name, {configurable: true, get() { throw new DOMException("Denied", "SecurityError") }})
+}"""
 
 
 def launch_options():
@@ -26,6 +31,15 @@ def launch_options():
 
 def launch(playwright):
     return playwright.chromium.launch(**launch_options())
+
+
+def before_the_worker_starts(tab, script):
+    """Playwright's own scripts do not reach a worker."""
+
+    def prefixed(route):
+        route.fulfill(response=(response := route.fetch()), body=f"{script};\n{response.text()}")
+
+    tab.page.context.route("**/files/*/stored_files.js", prefixed)
 
 
 class Server(ServerProcess):

@@ -31,7 +31,7 @@ class Variant(NamedTuple):
 def all_variants() -> list[Variant]:
     # A plan looks at what divides the maps, the width and the lanes, and at the narrowest window.
     sizes, found = range(1, 5), []
-    for maps, width in itertools.product(sizes, sizes):
+    for maps, width in itertools.product(sizes, (*sizes, 8)):  # a torus takes full tiles only from a width of 8
         source = Grid(1, 2, width)
         found += [Windows(source, Grid(maps, 1, 1), 1, 4, shared=True), Windows.within(source, maps + 1)]
     cases = itertools.product(filter(None, found), (False, True), sizes)

@@ -5,7 +5,7 @@ import shutil
 import zipfile
 
 import pytest
-from browser import Tab, expect, launch_options
+from browser import FORBID_DATABASES, Tab, before_the_worker_starts, expect, launch_options
 from static_site import SiteServer
 
 import lrbm
@@ -42,15 +42,6 @@ def forgive(tab, pattern):
 def downloaded_updates(tab, folder):
     zipfile.ZipFile(tab.download(lambda: tab.click("Download my work"))).extractall(folder)
     return [lrbm.load(path).update for path in sorted(folder.glob("*.npz"))]
-
-
-def before_the_worker_starts(tab, script):
-    """Playwright's own scripts do not reach a worker."""
-
-    def prefixed(route):
-        route.fulfill(response=(response := route.fetch()), body=f"{script};\n{response.text()}")
-
-    tab.page.context.route("**/files/*/stored_files.js", prefixed)
 
 
 def test_it_trains_and_goes_on_offline_until_a_newer_build_takes_over(site_folder, new_tab, cli, tmp_path):
@@ -190,7 +181,7 @@ def test_answers_are_kept_where_a_run_does_not_fit(site_server, chromium, tmp_pa
 
 
 def test_with_storage_blocked_the_lab_carries_on_and_offers_the_download(tab, tmp_path):
-    before_the_worker_starts(tab, "indexedDB.open = () => { throw new DOMException('Denied', 'SecurityError') }")
+    before_the_worker_starts(tab, FORBID_DATABASES)
     reached = trained(tab)
     expect(tab.page.locator(".notice")).to_contain_text("store nothing here")
     assert downloaded_updates(tab, tmp_path) == [reached]

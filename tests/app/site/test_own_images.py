@@ -57,6 +57,9 @@ def trained_on(tab, files):
     """The data of the run that the site saves, and the data that is read natively with the options that it chose."""
     dialog = uploaded(tab, files)
     assert tab.shown("own_data")["problem"] is None
+    if tab.shown("own_data")["options"]["model"] != "current":  # they look like photographs
+        dialog.get_by_label("Model", exact=True).select_option("current")
+        tab.until("own_data", "shown.options.model == 'current' && shown.progress == null && shown.summary")
     tab.set("Invert", False, dialog)
     native = read(files, resize=tab.shown("own_data")["options"]["resize"])
     assert set(native.notes) <= set(tab.shown("own_data")["summary"])

@@ -18,7 +18,8 @@ def chains(tab):
     return tab.explore.parts["fantasies"].chains
 
 
-@pytest.mark.parametrize("preset", [name for name in PRESETS if settings_for(name).visible == "binary"])
+# Spins that all point down are no fault, but one of the Ising model's two modes.
+@pytest.mark.parametrize("preset", [n for n in PRESETS if settings_for(n).visible == "binary" and n != "ising"])
 def test_at_most_one_of_sixteen_fantasies_of_a_pretrained_run_is_blank(preset):
     tab = Direct().follow(preset=preset)
     state, opening = tab.explore.selection.state, chains(tab).images()

@@ -5,6 +5,7 @@ import re
 
 import pytest
 from bokeh.util.token import generate_jwt_token, generate_session_id
+from browser import FORBID_STORAGE
 from playwright.sync_api import expect
 from tornado.websocket import websocket_connect
 
@@ -15,10 +16,6 @@ if (sessionStorage.loads <= %d) {
   window.WebSocket = class extends WebSocket {
     constructor(url, protocols) { super(url.replace("/ws", "/blocked"), protocols) }
   }
-}"""
-FORBID_STORAGE = """
-for (const name of ["localStorage", "sessionStorage"]) {
-  Object.defineProperty(window, name, {configurable: true, get() { throw new DOMException("Denied", "SecurityError") }})
 }"""
 
 

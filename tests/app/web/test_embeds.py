@@ -5,7 +5,7 @@ from html import unescape
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
-from browser import Tab, expect
+from browser import FORBID_DATABASES, FORBID_STORAGE, Tab, before_the_worker_starts, expect
 from direct import Direct
 from static_site import SiteServer
 
@@ -96,7 +96,9 @@ def test_frames_from_share_leave_the_visitors_run_and_add_to_their_answers(tab, 
 
 @pytest.mark.on_site_too
 def test_frames_work_on_another_site_without_storage_and_name_a_wrong_view(tab, course_page):
-    # In a context of Playwright's, as in a private window, Chromium refuses another site's frame all storage.
+    # A private window refuses another site's frame all storage. Chromium's headless shell has no such rule.
+    tab.page.add_init_script(FORBID_STORAGE)
+    before_the_worker_starts(tab, FORBID_DATABASES)
     other_site = {"localhost": "127.0.0.1", "127.0.0.1": "localhost"}[urlsplit(tab.url).hostname]
     queries = "embed=settling&inhibition=1", "embed=step&lesson=2&step=4", "embed=<b>", "page=sweep&embed=curves"
     settling, step, wrong_view, wrong_page = course_page(tab, other_site, *(iframe(tab, query) for query in queries))

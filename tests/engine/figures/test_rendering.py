@@ -76,3 +76,15 @@ def test_drawing_is_loaded_on_demand_and_leaves_global_state_alone():
         assert state() == before and not pyplot.gcf().axes
     """
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_writing_a_picture_first_does_not_choose_matplotlib_for_later_plots():
+    code = """if True:
+        import io
+        from lrbm.engine.figures import Chart, Line
+        from lrbm.engine.figures.rendering import chosen_backend, to_holoviews, write_figure
+        chart = Chart("Title", series=[Line([1, 2], [3, 4])])
+        write_figure(chart, io.BytesIO(), "png")
+        to_holoviews(chart, chosen_backend()).opts(width=400)  # an option that only Bokeh has
+    """
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -11,8 +11,8 @@ from lrbm.engine.training.settings import DECLARED, Settings
 COUNT = 8192
 
 
-def test_every_algorithm_has_a_sampler():
-    assert list(SAMPLERS) == list(DECLARED["algorithm"].objects)
+def test_every_algorithm_has_a_sampler_unless_it_has_no_chains():
+    assert [*SAMPLERS, "score"] == list(DECLARED["algorithm"].objects)
 
 
 def drawn(algorithm, layer, updates):

@@ -157,7 +157,8 @@ def test_photographs_of_mixed_sizes_get_a_gaussian_model_and_the_preview_is_true
     tab.click("Pause")
     run = load_run(tab.download(lambda: tab.click("Save")))
     native = read(files, patches=10, colour=True, whiten=True)
-    assert (run.settings.visible, run.data.digest) == ("gaussian", native._dataset.digest)
+    assert (run.settings.visible, run.data.pixels.digest) == ("gaussian", native._dataset.pixels.digest)
+    assert run.data.whitening.gains == pytest.approx(native._dataset.whitening.gains, rel=1e-4)  # a browser's rounding
     assert np.array_equal(given[0], run.data.pixels.train[0])
     assert seen[0] == pytest.approx((128 + run.data.train[0] * 127 / 3).clip(0, 255), abs=1)
     tab.reload().until("page", "shown.source.own && shown.source.preset == 'photos'")

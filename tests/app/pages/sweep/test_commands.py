@@ -27,7 +27,7 @@ def test_a_sweep_can_start_before_it_is_timed_and_is_stopped_if_too_long(edits_m
 def test_timing_and_running_a_sweep_yield_inside_a_long_update(monkeypatch):
     """On a clock that each phase moves on by a millisecond, an update takes four seconds."""
     phases, step_phase = [], TrainingRun.step_phase
-    monkeypatch.setattr(TrainingRun, "step_phase", lambda run: phases.append(run) or step_phase(run))
+    monkeypatch.setattr(TrainingRun, "step_phase", lambda run, *own: phases.append(run) or step_phase(run, *own))
     tab = Direct().follow(**SMALL, gibbs_steps=1000, iterations=2, updates=1)
     tab.send("page", "run")
     monkeypatch.setattr(time, "monotonic", lambda: len(phases) / 1000)
