@@ -1,6 +1,6 @@
 """What Gaussian pixels cost beside binary ones, and whether their defaults hold on unprepared photographs.
 
-python benchmarks/gaussian.py [speed] [memory] [defaults]
+python benchmarks/gaussian.py [memory] [speed] [defaults]
 
 It prints Markdown, and exits with 1 if a target is missed.
 """
@@ -124,7 +124,8 @@ def verdict(holds: bool, claim: str) -> bool:
     return holds
 
 
-PARTS = {"speed": speed, "memory": memory, "defaults": defaults}
+# Memory goes first, since on Linux a process inherits its parent's peak.
+PARTS = {"memory": memory, "speed": speed, "defaults": defaults}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
@@ -133,4 +134,4 @@ if __name__ == "__main__":
     if unknown := set(chosen) - set(PARTS):
         parser.error(f"there is no part {', '.join(sorted(unknown))}")
     with threadpool_limits(1):
-        sys.exit(not all([PARTS[part]() for part in chosen]))  # noqa: C419 (every part runs)
+        sys.exit(not all([PARTS[part]() for part in PARTS if part in chosen]))  # noqa: C419 (every part runs)

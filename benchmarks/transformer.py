@@ -26,7 +26,7 @@ from threadpoolctl import threadpool_limits
 from lrbm import RBMTransformer, evaluate, from_matrices, load_data
 
 SECONDS, LOOKS, SPEED_UP = 20, 2, 50
-RIVAL_RATES = {10: (0.005, 0.01, 0.02), 64: (0.008, 0.015, 0.03)}  # by batch size; 10 is its default
+RIVAL_RATES = {10: (0.005, 0.01, 0.02), 64: (0.015, 0.03, 0.06, 0.12)}  # by batch size; 10 is its default
 LOCAL = {"model": "lrbm", "pad": 0, "maps": 2, "radius": 4, "batch_size": 32, "schedule": "linear"}
 DENSE = {"hidden": 256, "batch_size": 32, "schedule": "linear"}
 SPARSE = LOCAL | {"maps": 4, "radius": 6, "sparsity": 0.1, "sparsity_strength": 1}  # for a classifier

@@ -124,6 +124,10 @@ class Run:
                 image; `parameters`; the built-in `changes`; `rate` and `number`.
             sampler: your own way to move training's chains, for this call: a function as for `draw`.
         """
+        if isinstance(sampler, str):
+            raise LabError(
+                "sampler takes a function of your own. The built-in ones are chosen by the setting algorithm."
+            )
         check_functions(callback=callback, rule=rule, sampler=sampler)
         warn_of_stand_in(self._engine.data.name)
         if updates is not None:

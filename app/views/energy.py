@@ -48,8 +48,8 @@ class EnergyView(PlainView):
             chart = energy_chart(self._found[0])
         else:
             chart = energy_densities(dict(zip(self.runs, self._found, strict=True)))
-        if len(self.selections) == 1 and (only := self.selections[0]).settings.algorithm == "score" and only.depth == 1:
-            return Drawing([chart], "Exact. Fantasies lie higher: they have noise of σ.")
+        if any(each.settings.algorithm == "score" and each.depth == 1 for each in self.selections):
+            return Drawing([chart], "Score matching's fantasies lie higher: they have noise of σ.")
         if len(self.selections) == 1:
             return Drawing([chart], "Exact, of samples. In a good model they overlap.")
         return Drawing([chart], "Data and fantasies should overlap. A lower level is not better.")

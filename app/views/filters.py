@@ -52,5 +52,7 @@ class FiltersView(View):
         return {
             "filters": _row(found.filters, found.connections),
             "laterals": None if found.laterals is None else _row(found.laterals, found.lateral_side),
+            "is_gaussian": layers[0].visible.is_gaussian,
+            "is_whitened": self.selection.state.data.whitening is not None,
             "page": {"units": units, "selected": place - first, "first": first, "total": len(order)},
         }

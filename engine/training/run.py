@@ -34,6 +34,7 @@ _DIVERGED_WEIGHT = 200.0
 _REMEDY = "Lower the learning rate, the momentum or the weight decay."
 _GAUSSIAN_REMEDY = "Lower the learning rate or the momentum, raise σ, or whiten the images."
 _WHITENED_REMEDY = "Lower the learning rate or the momentum, or raise σ."
+_SCORE_REMEDY = "Lower the learning rate: score matching needs one of about 0.02."
 _IMAGES_FOR_A_MEAN = 1024
 _LONGEST_SLICE = 0.02  # seconds
 # In multiply-adds: what a phase costs however small the model, and about half a second.
@@ -196,13 +197,8 @@ class TrainingRun:
         download, trainer = self.backend.download, self.trainer
         top = trainer.layer.converted(download)
         if _has_diverged(top):
-            reached = self.update
-            self._adopt(self._checkpoint)
             remedy = _WHITENED_REMEDY if self.data.whitening else _GAUSSIAN_REMEDY
-            raise Diverged(
-                f"Training diverged by update {reached:,}, so the run went back to update {self.update:,}. "
-                + (remedy if top.visible.is_gaussian else _REMEDY)
-            )
+            raise self._gone_back(remedy if top.visible.is_gaussian else _REMEDY)
         self._latest = replace(
             self._latest,
             layers=(*self._latest.layers[:-1], top),
@@ -214,10 +210,19 @@ class TrainingRun:
         )
         return self._latest
 
+    def _gone_back(self, remedy: str) -> Diverged:
+        reached = self.update
+        self._adopt(self._checkpoint)
+        return Diverged(
+            f"Training diverged by update {reached:,}, so the run went back to update {self.update:,}. {remedy}"
+        )
+
     @cancellable(False)
     def _record(self) -> None:
         state = self.state()
         point = measure(self.trainer, state.layers[-1], self.update, Inference.of(self.settings), self._scratch)
+        if isinstance(self.trainer, ScoreTrainer) and self.trainer.has_overshot(point.reconstruction):
+            raise self._gone_back(_SCORE_REMEDY)
         self.curves = self.curves.with_point(point)
         self._latest = self._checkpoint = replace(state, curves=self.curves)
 

@@ -26,6 +26,7 @@ from .trainer import Phase, Stage
 
 # Adam's running means of a change and of its square. A run stores them among its velocities, with the steps taken.
 MOMENTS, STEPS = ("first", "second"), "steps"
+_OVERSHOT = 4
 _SETTLED = 10**5  # after this many steps, Adam no longer depends on their number
 
 
@@ -97,9 +98,18 @@ class ScoreTrainer:
         self.backend, self.layer, self.batches, self.count = backend, layer, batches, count
         self.rule = ScoreRule(backend, layer, count)
         self.data: Array = None
-        self.noisy, self._error = (backend.batch(layer.visible.grid, count) for _ in range(2))
+        self.noisy, self._error, self._blank = (backend.batch(layer.visible.grid, count) for _ in range(3))
         self.data_hidden, self.fantasy_hidden = (Activity(backend, layer.hidden, count) for _ in range(2))
         self.fantasy = Activity(backend, layer.visible, count)
+
+    def has_overshot(self, error: float) -> bool:
+        """Whether that mean squared error on the last batch is far above a blank guess's, and above the noise's.
+
+        Adam keeps the weights finite. But after such a spike the hidden units turn off, and never learn again.
+        """
+        blank = self.backend.mean_squared_error(self._blank, self.data, self.count)
+        noise = float(self.backend.download(self.layer.visible.variance).mean())
+        return error > max(_OVERSHOT * blank, _OVERSHOT, noise)  # a flat batch makes a blank guess look too good
 
     def phases(
         self,

@@ -364,7 +364,9 @@ def _check_units(values: Mapping[str, Any]) -> None:
     if by_score and not is_gaussian:
         raise LabError("The algorithm score needs real-valued pixels: set visible to gaussian, or use pcd.")
     if by_score and values["lateral_radius"] > 1:
-        raise LabError("The algorithm score cannot train laterals: use the model lrbm, lateral_radius 0, or pcd.")
+        raise LabError(
+            "The algorithm score cannot train laterals: set algorithm to pcd first, or keep lateral_radius 0."
+        )
     if by_score and values["learn_sigma"]:
         raise LabError("The algorithm score adds noise of a fixed sigma: turn learn_sigma off, or use pcd.")
 

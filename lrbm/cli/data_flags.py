@@ -29,7 +29,9 @@ def add_data_flags(parser: ArgumentParser) -> None:
     group.add_argument("--split-seed", type=int, metavar="N", help="chooses the test part, if none is given")
     group.add_argument("--colour", action=BooleanOptionalAction, help="keep the colours (default: turn grey)")
     group.add_argument("--patches", metavar="N", help="cut squares of this side from pictures of any and mixed sizes")
-    group.add_argument("--whiten", action="store_true", help="even out slow and fine changes, for --visible gaussian")
+    group.add_argument(
+        "--whiten", action=BooleanOptionalAction, help="even out slow and fine changes, for --visible gaussian"
+    )
 
 
 def given_data_flags(options: Namespace) -> dict[str, Any]:

@@ -96,6 +96,14 @@ def test_a_run_that_diverges_goes_back_and_says_what_to_change():
     assert np.isfinite(run.change(learning_rate=0.01).train(50).matrices()["W"]).all()
 
 
+@pytest.mark.parametrize("make", [lrbm.load, lambda name: lrbm.start(preset=name)], ids=["pretrained", "new"])
+def test_score_matching_goes_back_before_too_high_a_rate_turns_its_units_off(make):
+    run = make("photos").change(learning_rate=0.1)
+    with pytest.raises(Diverged, match=r"Lower the learning rate: score matching"):
+        run.train(200)
+    assert run.change(learning_rate=0.02).train(200).curves["activity"][-1] > 0.01
+
+
 @pytest.mark.parametrize("algorithm", ["pcd", "score"])
 def test_learning_is_the_same_in_any_unit_of_brightness(algorithm):
     settings = {"model": "rbm", "hidden": 8, "updates": 20, "algorithm": algorithm, "learn_sigma": algorithm == "pcd"}

@@ -23,6 +23,7 @@ from ...training.links import Complain, OwnData, read_run_link, run_link
 
 MOST_TRIALS = 300
 _AXIS = "vary."
+_DECIDING = "model", "dense", "above", "algorithm"  # which other settings count
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +69,13 @@ class Draft:
             raise LabError(f"effort must be one of {', '.join(SWEEP_EFFORTS)}, not {str(value)[:40]!r}.")
         return replace(self, effort=value)
 
+    def with_used_axes(self) -> "Draft":
+        """Without the axes that its model ignores. If none is left, it varies the learning rate."""
+        varies_the_model = any(name in self.grid for name in _DECIDING)
+        grid = {name: values for name, values in self.grid.items() if varies_the_model or self.base.uses(name)}
+        rate = self.base.learning_rate or Settings().learning_rate
+        return replace(self, grid=grid or {"learning_rate": (rate / 2, rate, min(2 * rate, 100))})
+
     def link(self) -> dict[str, Any]:
         axes = {_AXIS + name: values for name, values in self.axes}
         return run_link(self.preset, self.base, self.data) | axes | {"seeds": self.seeds, "effort": self.effort}
@@ -85,4 +93,4 @@ class Draft:
                     draft = draft.with_option(name, value.strip().lower())
             except LabError as error:
                 complain(f"In the link: {error}")
-        return draft if draft.grid else replace(draft, grid=self.grid)
+        return draft if draft.grid else replace(draft, grid=self.grid).with_used_axes()

@@ -121,7 +121,7 @@ class SweepPage(Page):
 
     def on_preset(self, name: str) -> None:
         data = built_in(get_preset(name).data) if self._draft.data.is_built_in else self._draft.data
-        self._edit(replace(self._draft, preset=name, base=settings_for(name), data=data))
+        self._edit(replace(self._draft, preset=name, base=settings_for(name), data=data).with_used_axes())
 
     def on_data(self, name: str) -> None:
         if (data := self.visitor.own_data() if name == OWN_DATA else built_in(name)) is None:

@@ -97,7 +97,7 @@ export class Plot {
   #addColourBar() {
     const formatter = Object.assign(make("BasicTickFormatter"), {doFormat: (/** @type {number[]} */ ticks) => tickTexts(ticks, {})})
     const bar = make("ColorBar", {
-      color_mapper: make("LinearColorMapper", {palette: ["#000000"], low: 0, high: 1}), formatter, width: 10, padding: 6,
+      color_mapper: make("LinearColorMapper", {palette: ["#000000"], low: 0, high: 1}), formatter, width: 10, padding: 14,
       ticker: make("BasicTicker", {desired_num_ticks: 5}), background_fill_color: null, major_tick_line_color: null,
       title_standoff: 4, label_standoff: 4, ...this.#type("title_"), ...this.#type("major_label_"),
     })

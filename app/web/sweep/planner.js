@@ -22,7 +22,7 @@ const VARIABLE = Object.fromEntries(Object.entries(facts.settings).filter(([name
 const set = (name) => (value) => send("page", "set", {name, value})
 
 function firstValues(name) {
-  const {kind, choices, default: usual, step} = facts.settings[name]
+  const {kind, choices, default: standard, step} = facts.settings[name], usual = current("page").draft.settings[name] || standard
   const around = [usual / 2, usual, usual * 2].map((value) => step === 1 ? Math.ceil(value) : value)
   return FIRST_VALUES[name] ?? (kind === "switch" ? "on,off" : [...new Set(choices ?? around)].join())
 }

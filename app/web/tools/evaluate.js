@@ -27,6 +27,7 @@ function likelihood(found) {
   return [
     el("p.headline", el("strong", withError(found)), " nats ", el("span.verdict", found.kind)),
     el("p.note", `${whole(found.images)} test images, ${found.preprocessing ? `as a density of ${found.preprocessing}` : `${found.binarisation} pixels`}. ${KINDS[found.kind]}`),
+    found.is_by_score && el("p.note", "Score matching learns to remove noise of σ, and treats all that is finer as noise. So a plain Gaussian can have a higher likelihood."),
     found.warnings.map((text) => el("p.warning", text)),
     table(null, [
       !found.preprocessing && ["With thresholded pixels", fixed(found.by_pixels.thresholded)],

@@ -6,6 +6,7 @@ import {current, send, watch} from "lab/wire.js"
 
 const ABOVE = {
   local: "What the unit paints by itself: only inside its window.",
+  spread: "What the unit paints. Undoing the whitening spreads it past its window.",
   dense: "What the unit paints: anywhere in the image.",
   shared: "One filter a map, which all of its units share.",
 }
@@ -33,14 +34,15 @@ export function filtersCard(part = "filters", focus = "focus", ...actions) {
   watch(part, (shown) => {
     if (!shown.filters || !shown.page) return
     const {first, units, total, selected} = shown.page
-    reading.textContent = shown.filters.images.colour ? "grey leaves a pixel as it is" : "red turns a pixel on, blue turns it off"
+    reading.textContent = shown.filters.images.colour ? "grey leaves a pixel as it is"
+      : shown.is_gaussian ? "red brightens a pixel, blue darkens it" : "red turns a pixel on, blue turns it off"
     filters.draw(shown.filters.images)
     laterals.draw(shown.laterals?.images ?? null)
     for (const each of [filters, laterals]) each.select(selected)
     view.classList.toggle("one-row", !shown.laterals)
     view.heading.textContent = shown.laterals?.kind === "hidden" ? "Filters, and below each its projected lateral interaction" : "Filters"
     place.textContent = `${whole(first + 1)}–${whole(first + units.length)} of ${whole(total)}`
-    fill(filtersNote, ABOVE[shown.filters.kind], scale(shown.filters.limit, shown.filters.images))
+    fill(filtersNote, shown.is_whitened && shown.filters.kind === "local" ? ABOVE.spread : ABOVE[shown.filters.kind], scale(shown.filters.limit, shown.filters.images))
     fill(lateralsNote, shown.laterals && [BELOW[shown.laterals.kind], scale(shown.laterals.limit, shown.laterals.images)])
   })
   return view

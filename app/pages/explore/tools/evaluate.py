@@ -87,7 +87,8 @@ class Evaluate(Tool):
             begin = partial(_likelihood, subject, effort) if measure == "likelihood" else partial(_fantasies, subject)
 
         def keep(result: dict[str, Any]) -> None:
-            self._results[measure], self._measured[measure] = result | {"of": _description(state, depth)}, version
+            about = {"of": _description(state, depth), "is_by_score": state.settings.algorithm == "score"}
+            self._results[measure], self._measured[measure] = result | about, version
             if measure == "likelihood":
                 self._likelihoods = [self._results[measure], *self._likelihoods][:_KEPT_LIKELIHOODS]
 

@@ -44,3 +44,13 @@ def test_the_values_at_which_further_axes_are_held_outlive_a_restart():
     tab.finish_work()
     tab.send("results", "hold", name="gibbs_steps", value="2")
     assert tab.save().restarted(page="sweep").shown["results"]["layout"]["held"]["gibbs_steps"][1] == "2"
+
+
+def test_a_preset_keeps_only_the_axes_that_its_model_uses():
+    tab = Direct().follow(page="sweep")
+    tab.send("page", "preset", name="table1-lrbm")
+    assert "radius" in dict(tab.shown["page"]["draft"]["axes"])
+    tab.send("page", "preset", name="photos")
+    for each in (tab, Direct().follow(page="sweep", preset="photos")):
+        assert dict(each.shown["page"]["draft"]["axes"]) == {"learning_rate": "0.01,0.02,0.04"}
+        assert not each.shown["page"]["next"].get("problem")
