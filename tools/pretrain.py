@@ -1,6 +1,8 @@
 """Train presets to their planned length, and save them where `lrbm.load(preset)` finds them.
 
 python tools/pretrain.py [PRESET ...]
+
+`mnist-best` takes about an hour of one core.
 """
 
 import argparse

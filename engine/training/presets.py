@@ -65,6 +65,11 @@ PRESETS = {
     ),
     "table1-lrbm": Preset("Table 1: local", {**_TABLE_1, "model": "lrbm", "maps": 2, "learning_rate": 0.4}),
     "table1-rbm": Preset("Table 1: dense, 51 units", {**_TABLE_1, "model": "rbm", "hidden": 51, "learning_rate": 0.2}),
+    "mnist-best": Preset(
+        "Best likelihood for its size",
+        {"model": "lrbm", "pad": 0, "radius": 10, "gibbs_steps": 5, "updates": 800_000}
+        | {"learning_rate": 0.15, "schedule": "linear", "weight_decay": 0.00003},
+    ),
     "srbm": Preset("Laterals among the pixels", {"model": "srbm", "lateral_radius": 3}),
     "crbm": Preset("Convolutional, with pooling", _CONVOLUTIONAL),
     "cdbn": Preset("Convolutional stack of two", {**_CONVOLUTIONAL, "above": "16r4"}),
