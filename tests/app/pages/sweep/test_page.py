@@ -66,7 +66,7 @@ def test_the_precomputed_sweep_fills_the_page_and_a_click_retrains_a_cell(tab):
     assert address(tab)["start"] == "new"
 
 
-def test_a_sweep_is_built_run_and_opened(tab):
+def test_a_sweep_is_built_run_and_opened(tab, on_site):
     tab.open(page="sweep")
     tab.set("Data", "uploaded")
     assert "none of your images" in tab.error()
@@ -76,6 +76,8 @@ def test_a_sweep_is_built_run_and_opened(tab):
     tab.click("As in Explore")
     assert tab.shown("page")["draft"]["data"] == "mnist"
     tab.set("Preset", "bars-and-stripes")
+    assert [name for name, _ in tab.shown("page")["draft"]["axes"]] == ["learning_rate"]
+    tab.set("Setting 1", "maps")
     expect(tab.page.locator(".expected.problem")).to_contain_text("rbm does not use Maps")
     tab.set("Data", "bars-and-stripes-3")
     tab.set("Setting 1", "hidden")
@@ -83,6 +85,7 @@ def test_a_sweep_is_built_run_and_opened(tab):
     tab.set("Values 1", "2, x")
     assert "not 'x'" in tab.error()
     expect(tab.page.get_by_label("Values 1")).to_have_value("2, 3")
+    tab.click("Vary another setting")
     tab.click("Remove setting 2")
     tab.click("Vary another setting")
     tab.set("Values 2", "0.1, 100")
@@ -115,6 +118,8 @@ def test_a_sweep_is_built_run_and_opened(tab):
     tab.page.get_by_role("button", name="Open hidden units = 3, learning rate = 0.1 in Explore").click()
     shown = tab.until("page", "shown.settings")
     assert (shown["settings"]["hidden"], shown["settings"]["gibbs_steps"]) == (3, 2)
+    if on_site:  # the reload ended the worker that held the cell's run, which is trained again
+        shown = tab.until("page", "shown.progress.update > 0 && !shown.progress.playing")
     assert (shown["progress"]["update"], shown["progress"]["playing"]) == (30, False)
 
 
