@@ -9,7 +9,8 @@ _WHEN_DRAWN = """async (chart, [patience, point]) => {
         await new Promise((resolve) => setTimeout(resolve, 20))
     }
     const {plot, shown} = chart
-    await plot.view.ready
+    // When a paint's timer is late, BokehJS paints without it, and then `ready` never settles again.
+    await Promise.race([plot.view.ready, new Promise((resolve) => setTimeout(resolve, 2000))])
     if (point) return plot.toPixels(...point)
     const shapes = Object.fromEntries(["areas", "boxes", "lines", "dots", "symbols", "notes"].map((name) => {
         const data = plot.sources[name]?.data ?? {}, length = plot.sources[name]?.get_length() ?? 0
