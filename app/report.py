@@ -16,7 +16,15 @@ from lrbm.lessons.replay import VERDICTS, Student
 
 _WEB = Path(__file__).parent / "web"
 _KATEX = assets.FOLDER / "web" / "katex"
-_STYLE_SHEETS = ["base.css", "controls.css", "views.css", "charts/chart.css", "learn/figures.css", "learn/formula.css"]
+_STYLE_SHEETS = [
+    "base.css",
+    "controls.css",
+    "views.css",
+    "charts/chart.css",
+    "learn/figures.css",
+    "learn/formula.css",
+    "learn/scene/scene.css",
+]
 
 
 def summary(student: Student) -> dict[str, Any]:

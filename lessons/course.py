@@ -13,6 +13,8 @@ from .reader import name_of, read_lesson
 
 BUILT_IN = Path(__file__).parent
 MOST_BYTES = 256 * 2**10
+# The first release had eleven lessons, and numbered a lecturer's own from 12. Links keep those numbers.
+_LATER_LESSONS = "memories", "temperature", "photographs", "score"
 _SUFFIXES = (".md", ".markdown")
 
 
@@ -35,6 +37,7 @@ class Course:
     lessons: dict[str, Lesson]
     glossary: Glossary
     broken: tuple[Broken, ...]
+    numbered: tuple[str, ...]  # the lessons that `lesson=1`, `lesson=2`, … name in a link
 
 
 def lesson_files(place: Path) -> list[Path]:
@@ -65,7 +68,8 @@ def load_course(*places: Path) -> Course:
                     lessons[name] = read_lesson(_text(path), path)
             except Mistake as mistake:
                 broken.append(Broken(path, mistake.line, str(mistake)))
-    return Course(lessons, glossary, tuple(broken))
+    numbered = sorted(lessons, key=lambda name: name in _LATER_LESSONS)
+    return Course(lessons, glossary, tuple(broken), tuple(numbered))
 
 
 def _text(path: Path) -> str:

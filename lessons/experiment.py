@@ -65,18 +65,25 @@ class Experiment:
     by_hand: bool = False  # its film waits to be stepped through
     seeded: bool = True
     resolve: Callable[[Values], dict[str, Any]] = dict
+    # The nearest thing in Explore: a run's link, and perhaps a `tool`. One that trains a preset needs none.
+    explore: Values = field(default_factory=dict)
 
     def read(self, name: str, value: Any) -> Any:
         """`value`, which may be text, as that setting takes it."""
-        if isinstance(self.settings.get(name), param.Array):
-            return _read_array(name, self.settings[name].default.shape, value)
-        if isinstance(value, list | dict):
-            raise LabError(f"{name} takes one value, not a list.")
-        return read_value(self.settings, name, value)
+        return read_setting(self.settings, name, value)
 
     def values(self, given: Values) -> dict[str, Any]:
         defaults = {name: self.read(name, declared.default) for name, declared in self.settings.items()}
         return defaults | self.resolve(given)
+
+
+def read_setting(settings: Mapping[str, Any], name: str, value: Any) -> Any:
+    """`value`, which may be text, as the declaration `settings[name]` takes it."""
+    if isinstance(settings.get(name), param.Array):
+        return _read_array(name, settings[name].default.shape, value)
+    if isinstance(value, list | dict):
+        raise LabError(f"{name} takes one value, not a list.")
+    return read_value(settings, name, value)
 
 
 def _read_array(name: str, shape: tuple[int, ...], value: Any) -> tuple[Any, ...]:

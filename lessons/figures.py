@@ -1,7 +1,7 @@
 """An experiment's figures as plain data, which the Learn page draws and a hand-in keeps.
 
 Each has a `kind`, a `title` and a `note` on how to read it. One of the kind "chart" is a `Chart` of engine/figures, as
-`to_data` writes it. The other kinds are "images", "table" and "graph".
+`to_data` writes it. The other kinds are "images", "table", "graph" and "scene".
 """
 
 import base64
@@ -15,6 +15,8 @@ from numpy.typing import ArrayLike
 
 from lrbm.engine.figures import COLOURS, Axis, Bars, Chart, Colour, HeatMap, Line, Points, to_data
 from lrbm.engine.io.formats import JSON_DAMAGE
+
+from .scenes import Scene
 
 Figure: TypeAlias = dict[str, Any]
 
@@ -174,6 +176,11 @@ def edge(start: int, end: int, weight: float, *, text: str = "", arrow: bool = F
 def graph(title: str, note: str, nodes: Sequence[dict[str, Any]], edges: Sequence[dict[str, Any]]) -> Figure:
     """A small network, of what `node` and `edge` return."""
     return _figure("graph", title, note, nodes=list(nodes), edges=list(edges))
+
+
+def scene(title: str, note: str, drawn: Scene) -> Figure:
+    """A scene that is only looked at."""
+    return _figure("scene", title, note, **drawn.data)
 
 
 def signed(value: float, digits: int = 1) -> str:

@@ -1,4 +1,4 @@
-"""A student's progress, and the one file that holds it. docs/teaching.md describes the format."""
+"""A student's progress, and the one file that holds it. docs/homework.md describes the format."""
 
 import json
 import math

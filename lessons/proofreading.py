@@ -16,6 +16,7 @@ _OPEN_FORMULA = re.compile(r"\$[A-Za-z$]|\$\S*[\\^_{]")
 _TEX_TOKEN = re.compile(r"\\[A-Za-z]+|\\.|%.*|\S")
 _CLOSERS = {"{": "}", r"\left": r"\right", r"\begin": r"\end"}
 _ARGUMENTS = {"^": 1, "_": 1, r"\sqrt": 1, r"\text": 1, r"\frac": 2, r"\tfrac": 2, r"\dfrac": 2, r"\binom": 2}
+_ARGUMENTS[r"\term"] = 2
 _DEFINITION = re.compile(r"\\([gex]?def|let|(re)?newcommand|providecommand)\b")
 
 
@@ -45,9 +46,9 @@ def _line_within(node: Node) -> int:
 
 @cache
 def _commands() -> frozenset[str]:
-    """The commands that the page's KaTeX knows: its source quotes each."""
+    """The commands that the page's KaTeX knows: its source quotes each, and formula.js adds one."""
     source = (assets.FOLDER / "web" / "katex" / "katex.min.js").read_text("utf-8")
-    return frozenset(re.findall(r'"\\(\\[A-Za-z]+)"', source))
+    return frozenset([r"\term", *re.findall(r'"\\(\\[A-Za-z]+)"', source)])
 
 
 def _fault_in(tex: str) -> str | None:

@@ -16,7 +16,8 @@ from .course import Course
 from .experiment_run import ExperimentRun
 from .experiments.models import EARLIER_DEFAULTS
 from .handin import MOST_BYTES, HandIn, Record, Result, printable
-from .lesson import Choice, Step
+from .lesson import Step
+from .questions import Choice
 from .setups import MOST_SEED, Setup
 
 # From the best to the worst.

@@ -43,7 +43,8 @@ if _typing.TYPE_CHECKING:
     from ._evaluation import evaluate
     from ._explorer import Explorer
     from ._finetuning import Network, finetune, load_network
-    from ._lessons import check_lessons, replay_hand_ins
+    from ._lessons import check_lessons
+    from ._marking import replay_hand_ins
     from ._matrices import from_matrices
     from ._reproduction import reproduce
     from ._run import Run
@@ -61,7 +62,8 @@ else:
         "._evaluation": ["evaluate"],
         "._explorer": ["Explorer"],
         "._finetuning": ["Network", "finetune", "load_network"],
-        "._lessons": ["check_lessons", "replay_hand_ins"],
+        "._lessons": ["check_lessons"],
+        "._marking": ["replay_hand_ins"],
         "._matrices": ["from_matrices"],
         "._reproduction": ["reproduce"],
         "._run": ["Run"],

@@ -16,7 +16,7 @@ const SCALES = {
 const palettes = new Map()
 const OPAQUE = 255 << 24
 
-function palette(isSigned) {
+export function palette(isSigned) {
   const stops = SCALES[isDark() ? "dark" : "light"][isSigned ? "signed" : "grey"]
   if (!palettes.has(stops)) {
     const colours = new Uint8ClampedArray(4 * 256).fill(255)

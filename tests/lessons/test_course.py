@@ -34,7 +34,7 @@ def test_a_lesson_s_claims_hold_and_its_steps_have_all_that_they_show(lesson, cl
 
 
 def test_the_example_in_the_teaching_guide_passes(tmp_path):
-    guide = (TESTS.parent / "docs" / "teaching.md").read_text("utf-8")
+    guide = (TESTS.parent / "docs" / "lessons.md").read_text("utf-8")
     (tmp_path / "example.md").write_text(re.search(r"````markdown\n(.*?)````", guide, re.DOTALL)[1], "utf-8")
     assert lrbm.check_lessons(tmp_path, seeds=1) == [{"name": "example", "claims": 3, "passed": True, "failures": []}]
 

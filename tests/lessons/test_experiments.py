@@ -104,7 +104,7 @@ def test_numbers_that_overflow_are_refused():
 
 
 def test_the_teaching_guide_lists_every_experiment_with_its_views_and_numbers():
-    rows = (Path(__file__).parents[2] / "docs" / "teaching.md").read_text("utf-8").splitlines()
+    rows = (Path(__file__).parents[2] / "docs" / "experiments.md").read_text("utf-8").splitlines()
     for name, experiment in EXPERIMENTS.items():
         row = next(row for row in rows if row.startswith(f"| `{name}` |"))
         own = [setting for setting in experiment.settings if setting not in models.SETTINGS | models.SCORING]

@@ -54,6 +54,7 @@ def step(course: Course, lesson: Lesson, step: Step) -> dict[str, Any]:
         "title": step.title,
         "text": text,
         "question": step.question and {"text": question, "choices": [choice.text for choice in step.question.choices]},
+        "figure": bool(step.figure),
         "experiment": step.setup and _experiment(step.setup),
     }
 

@@ -17,6 +17,7 @@ from ...protocol.parts import Page, Task
 from ...protocol.transfers import UploadedFiles
 from . import documents
 from .answers import Answers
+from .stage import Stage
 
 if TYPE_CHECKING:
     from ...protocol.visitor import Visitor
@@ -34,6 +35,7 @@ class LearnPage(Page):
         super().__init__(visitor)
         self.course, self._answers = visitor.host.course(), Answers(visitor.history, visitor.host, visitor.keep)
         self.place: tuple[Lesson, Step] | None = None  # None on the list of lessons
+        self._stage = self.parts["figure"] = Stage(visitor)
         self._task, self._runs = Task(), 0
         self._trial: ExperimentRun | None = None
         self._on_screen: Result | None = None  # the last run that finished in this step
@@ -53,19 +55,20 @@ class LearnPage(Page):
 
     def open_link(self, query: dict[str, str]) -> None:
         given = {name.strip().lower(): value for name, value in query.items()}
-        lessons, lesson, step = self.visitor.host.course().lessons, "", ""
+        course, lesson, step = self.visitor.host.course(), "", ""
         try:
-            lesson = _named("lesson", given.get("lesson", ""), list(lessons))
+            lesson = _named("lesson", given.get("lesson", ""), list(course.numbered))
             if lesson:
-                step = _named("step", given.get("step", ""), [each.name for each in lessons[lesson].steps])
+                step = _named("step", given.get("step", ""), [each.name for each in course.lessons[lesson].steps])
         except LabError as error:
             self.visitor.complain(f"In the link: {error}")
         self.on_open(lesson, step)
 
     def notes(self) -> dict[str, Any]:
-        return self.link()
+        return self.link() | ({"drawings": self._stage.drawings} if self._stage.drawings else {})
 
     def restore_notes(self, notes: dict[str, Any]) -> None:
+        self._stage.drawings = notes.get("drawings", {})
         self.open_link(notes)
 
     def bring_back(self, work: Work) -> None:
@@ -89,6 +92,7 @@ class LearnPage(Page):
             place = found, steps[known("step", step, steps)] if step else next(waiting, found.steps[0])
         self.on_cancel()
         self.course, self.place, self._before_typing = course, place, None
+        self._stage.open(place[1] if place else None)
         if place and (setup := place[1].setup):
             if last := self._record.latest or self._record.first:
                 self._resume(setup, last)
@@ -240,7 +244,7 @@ class LearnPage(Page):
         if not self.place:
             return {}
         lesson, step = self.place
-        return {"lesson": 1 + list(self.course.lessons).index(lesson.name), "step": 1 + lesson.steps.index(step)}
+        return {"lesson": 1 + self.course.numbered.index(lesson.name), "step": 1 + lesson.steps.index(step)}
 
     def _update(self, **changes: Any) -> None:
         self._answers.update(**self.link(), **changes)
@@ -254,6 +258,7 @@ class LearnPage(Page):
 
     def _start(self, trial: ExperimentRun, recorded: bool = True) -> None:
         self._trial, self._recorded, self._films = trial, recorded, None
+        self._stage.chosen = trial.chosen
         self._runs += 1
         self._task.start(trial.running(), self._finished)
         deadline = time.monotonic() + _AT_ONCE

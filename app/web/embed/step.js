@@ -1,6 +1,7 @@
 // @ts-check
 // One lesson step, alone in its frame.
 import {el, fill} from "lab/dom.js"
+import {watchFigures} from "lab/learn/stage.js"
 import {stepView} from "lab/learn/step.js"
 import {watch} from "lab/wire.js"
 
@@ -20,4 +21,5 @@ export function mount(root, caption) {
     if (course && step) caption.textContent = course.lessons.find((/** @type {{name: string}} */ {name}) => name === step.lesson).title
     view?.show(shown)
   })
+  watchFigures()
 }

@@ -3,6 +3,7 @@
 import {chart} from "lab/charts/chart.js"
 import {el} from "lab/dom.js"
 import {graph, table} from "lab/learn/diagrams.js"
+import {sceneView} from "lab/learn/scene/scene.js"
 import {outline, pictures} from "lab/pictures.js"
 import {saveButton} from "lab/saving.js"
 
@@ -11,7 +12,7 @@ import {saveButton} from "lab/saving.js"
 /**
  * @typedef {{kind: "images", pixels: string, shape: number[], columns: number, signed: boolean, captions: string[],
  *   boxes: number[][]}} Images
- * @typedef {{kind: "table", shades?: number[][]} | {kind: "graph"}} Diagram
+ * @typedef {{kind: "table", shades?: number[][]} | {kind: "graph"} | {kind: "scene", rows: unknown[][]}} Diagram
  * @typedef {(Chart | Images | Diagram) & {title: string, note: string, variant?: string, timed?: boolean,
  *   exported?: Figure}} LessonFigure
  * @typedef {HTMLElement & {draw: (figure: any, until: number) => void}} Body
@@ -51,11 +52,12 @@ function images(first) {
 }
 
 /** @type {Map<string, (first: LessonFigure) => Body>} */
-const BODIES = new Map(Object.entries({images, chart: () => chart(), table, graph}))
+const BODIES = new Map(Object.entries({images, chart: () => chart(), table, graph, scene: () => /** @type {Body} */ (sceneView())}))
 
 /** @param {LessonFigure} figure */
 function isWide(figure) {
   if (figure.kind === "images") return Math.min(figure.columns, figure.shape[0]) * figure.shape[2] / figure.shape[1] >= 3
+  if (figure.kind === "scene") return figure.rows[0].length > 1
   if (figure.kind !== "chart") return figure.kind === "table" && Boolean(figure.shades)
   return hasPoints(figure) || (figure.x?.categories?.length ?? 0) * (figure.series?.length ?? 0) > MOST_BARS_IN_HALF_THE_WIDTH
 }

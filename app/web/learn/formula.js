@@ -19,12 +19,18 @@ function load() {
   })
 }
 
+/** `\term{name}{…}` marks a part of a formula, which then lights up with that part of a figure. */
+const withTerms = () => ({
+  macros: {"\\term": "\\htmlData{term=#1}{#2}"},
+  trust: (/** @type {{command: string, attributes?: object}} */ {command, attributes = {}}) => command === "\\htmlData" && `${Object.keys(attributes)}` === "data-term",
+})
+
 /**
  * Replace an element's TeX by its formula: on a line of its own if it has the class `formula`.
  * @param {Element} element
  */
 export async function typeset(element) {
-  const options = {displayMode: element.matches(".formula"), throwOnError: false, strict: false, maxSize: 20}
+  const options = {displayMode: element.matches(".formula"), throwOnError: false, strict: false, maxSize: 20, ...withTerms()}
   if (!loaded() || loading) await (loading ??= load())
   loaded()?.render(element.textContent, element, options)
 }

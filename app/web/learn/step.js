@@ -1,48 +1,23 @@
 // One step: read, predict, run, see why, try, explain.
-import {button, el, fill, uniqueId} from "lab/dom.js"
+import {button, el, fill} from "lab/dom.js"
 import {bench} from "lab/learn/bench.js"
 import {explanationForm} from "lab/learn/explanation.js"
 import {prose} from "lab/learn/prose.js"
+import {questionForm} from "lab/learn/question.js"
+import {side} from "lab/learn/side.js"
 import {send} from "lab/wire.js"
 
 const GOALS = {open: "Goal not reached yet", reached: "✓ Goal reached", shown: "This is one solution"}
-
-function questionForm({question, experiment}) {
-  const name = uniqueId()
-  const inputs = question.choices.map(() => el("input", {type: "radio", name, required: true}))
-  const marks = inputs.map(() => el("span.mark"))
-  const labels = question.choices.map((choice, at) => el(
-    "label.choice", inputs[at], el("b.letter", String.fromCharCode(65 + at)), el("span.wording", prose(choice)), marks[at],
-  ))
-  const submit = el("button.primary", experiment ? "Lock in and run" : "Check my answer")
-  const form = el("form.question", {onsubmit(event) {
-    event.preventDefault()
-    submit.disabled = true
-    send("page", "answer", {choice: inputs.findIndex((input) => input.checked)}).then(() => { submit.disabled = false })
-  }}, el("h3", experiment ? "Predict" : "Question"), el("div", {id: name}, prose(question.text)),
-  el(".choices", {role: "radiogroup", "aria-labelledby": name}, labels), submit)
-  let wasAnswered = false
-  form.show = ({answer, right = []}) => {
-    submit.hidden = answer != null
-    inputs.forEach((input, at) => {
-      input.disabled = answer != null
-      if (answer != null || wasAnswered) input.checked = at === answer
-      labels[at].dataset.verdict = right.includes(at) ? "right" : right.length && at === answer ? "wrong" : ""
-      marks[at].textContent = {right: "✓", wrong: "✗"}[labels[at].dataset.verdict] ?? ""
-    })
-    wasAnswered = answer != null
-  }
-  return form
-}
 
 /** `footer` leads on to the next step. `.show(shown)` takes all that the page's part shows. */
 export function stepView(step, footer) {
   const question = step.question && questionForm(step), lab = step.experiment && bench(step.experiment)
   const feedback = el(".feedback", {role: "status", tabindex: -1}), result = el(".result"), challenge = el(".challenge"), explain = el(".explaining")
+  const beside = (lab || step.figure) && side(step, lab)
   const heading = el("h2", {tabindex: -1}, step.title)
   const view = el(
-    lab ? ".step" : ".step.text-only",
-    el(".reading", el(".opening", heading, prose(step.text)), question, el(".closing", feedback, result, challenge, explain, footer)), lab,
+    beside ? ".step" : ".step.text-only",
+    el(".reading", el(".opening", heading, prose(step.text)), question, el(".closing", feedback, result, challenge, explain, footer)), beside,
   )
   let record = null, explanation = null
 
@@ -71,10 +46,11 @@ export function stepView(step, footer) {
     if (shown.record !== record) showRecord(shown.record, shown.explanation ?? "")
     explanation?.show(record.explanation.model, shown.explanation ?? "")
     lab?.show(shown, {ran: record.ran, mayRun: !question || record.answer != null})
+    if (beside) beside.show()
     if (justRan && record.feedback) {
       feedback.focus({preventScroll: true})
       // In one column the figures lie below the feedback, so it goes to the top.
-      feedback.scrollIntoView({block: lab && getComputedStyle(lab).position === "static" ? "start" : "center"})
+      feedback.scrollIntoView({block: lab && getComputedStyle(beside).position === "static" ? "start" : "center"})
     }
   }
   return Object.assign(view, {show, heading})

@@ -5,6 +5,7 @@ import {contents, onward, open, surroundings, trail} from "lab/learn/contents.js
 import {hideTip, prose} from "lab/learn/prose.js"
 import {keepFitted} from "lab/learn/projector.js"
 import {room} from "lab/learn/room.js"
+import {watchFigures} from "lab/learn/stage.js"
 import {stepView} from "lab/learn/step.js"
 import {current, send, upload, watch} from "lab/wire.js"
 
@@ -57,6 +58,7 @@ export function mount(root, bar) {
     }
     if (step) view.show(shown)
   })
+  watchFigures()
 
   // A presenter's clicker has only these two keys, so they keep to the steps, and lead back to them from the list.
   function turn(event) {

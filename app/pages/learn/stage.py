@@ -1,0 +1,129 @@
+"""The figure that a student works by hand in the open step."""
+
+from copy import deepcopy
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import param
+
+from lrbm.engine.errors import LabError
+from lrbm.lessons.experiment import Values
+from lrbm.lessons.lesson import Step
+from lrbm.lessons.mechanism import FigureSetup, Mechanism, scene_of
+from lrbm.lessons.panes import Outcome, Stroke
+from lrbm.lessons.scenes import Scene
+
+from ...protocol.parts import Part, Task, within
+from .exploring import explore_link
+
+if TYPE_CHECKING:
+    from ...protocol.visitor import Visitor
+
+_MOST_POINTS = 400
+_MOST_TICKS = 25
+
+
+class Stage(Part):
+    """The part "figure". A command names the `figure` that it is for, since the step may have turned meanwhile."""
+
+    def __init__(self, visitor: "Visitor") -> None:
+        self.drawings: dict[str, dict[str, Any]] = {}  # by the name of their figure
+        self.chosen: Values = {}  # where the controls of the step's experiment stand
+        self._visitor, self._task, self._opened = visitor, Task(), 0
+        self._step: Step | None = None
+        self._mechanism: Mechanism | None = None
+        self._scene: Scene | None = None  # None until it is drawn again
+
+    def open(self, step: Step | None) -> None:
+        self._step, self.chosen = step, {}
+        self._restart()
+
+    def on_reset(self) -> None:
+        """Put the figure back as the step opened it. What the student drew stays."""
+        self._restart()
+
+    def on_set(self, figure: int, name: str, value: Any) -> None:
+        if figure == self._opened and (setup := self._setup) and self._mechanism:
+            self._acted(setup.set_control(self._mechanism, name, value))
+
+    def on_work(self, figure: int, label: str, points: list[Any], begins: bool = True, times: int = 1) -> None:
+        """Use the input of that label. `points` are shares of its pane's width and height."""
+        stroke = Stroke(_read_points(points), begins)
+        for _ in range(within("times", times, 1, _MOST_TICKS)):
+            if figure == self._opened and (scene := self._drawn()) and (action := scene.actions.get(label)):
+                self._acted(action(stroke))
+
+    def on_explore(self) -> None:
+        """Turn to the nearest thing in Explore."""
+        if self._step:
+            link = explore_link(self._step, self.chosen, self._mechanism)
+            tool, page = link.pop("tool", ""), self._visitor.go("explore")
+            page.open_link(link)
+            page.on_tool(tool)
+
+    def work(self) -> bool:
+        if worked := self._task.work():
+            self._changed()
+        return worked
+
+    def show(self) -> dict[str, Any]:
+        if not (step := self._step) or not (setup := step.figure):
+            return {}
+        scene, values = self._drawn(), self._mechanism.values if self._mechanism else setup.values
+        about = {"id": self._opened, "step": step.name, "title": setup.mechanism.title, "hint": setup.hint}
+        return {
+            "about": about | {"controls": [_control(name, setup.mechanism.settings[name]) for name in setup.controls]},
+            "values": {name: values[name] for name in setup.controls},
+            "scene": scene and scene.data,
+            "progress": self._task.progress and round(self._task.progress, 2),
+        }
+
+    @property
+    def _setup(self) -> FigureSetup | None:
+        return self._step.figure if self._step else None
+
+    def _restart(self) -> None:
+        self._task.cancel()
+        self._mechanism = self._scene = None
+        self._opened += 1
+        if setup := self._setup:
+            self._task.start(setup.starting(deepcopy(self.drawings.get(setup.name, {}))), self._started)
+            self._task.work_a_turn()
+
+    def _started(self, mechanism: Mechanism) -> None:
+        self._mechanism = mechanism
+
+    def _acted(self, outcome: Outcome) -> None:
+        if outcome:
+            self._task.start(outcome)
+        self._changed()
+
+    def _changed(self) -> None:
+        self._scene = None
+        if (setup := self._setup) and self._mechanism and (self._mechanism.drawing or setup.name in self.drawings):
+            self.drawings = self.drawings | {setup.name: deepcopy(self._mechanism.drawing)}
+
+    def _drawn(self) -> Scene | None:
+        if self._mechanism and not self._scene:
+            self._scene = scene_of(self._mechanism)
+        return self._scene
+
+
+def _read_points(points: list[Any]) -> np.ndarray:
+    try:
+        array = np.array(points[-_MOST_POINTS:] or [[0.5, 0.5]], np.float64)
+    except (TypeError, ValueError, OverflowError):
+        array = np.zeros(0)
+    if array.shape[1:] != (2,) or not np.isfinite(array).all():
+        raise LabError("A place in a figure is a pair of numbers.")
+    return array
+
+
+def _control(name: str, declared: Any) -> dict[str, Any]:
+    about = {"name": name, "label": declared.label}
+    if isinstance(declared, param.Boolean):
+        return about | {"kind": "switch"}
+    if isinstance(declared, param.Selector):
+        return about | {"kind": "choice", "choices": list(declared.objects)}
+    low, high = declared.softbounds or declared.bounds
+    return about | {"kind": "number", "range": [low, high], "step": declared.step or (high - low) / 100}
