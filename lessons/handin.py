@@ -2,17 +2,19 @@
 
 import json
 import math
+from collections.abc import Collection
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from lrbm.engine.errors import LabError
 from lrbm.engine.io.formats import Format
 
+from .asked import Asked
 from .experiment_run import ExperimentRun
 from .figures import Figure, from_version_1
 from .lesson import Step
 
-FORMAT = Format("lrbm-hand-in", 2, "hand-in")
+FORMAT = Format("lrbm-hand-in", 3, "hand-in")
 MOST_BYTES = 16 * 2**20
 LONGEST_NAME = 100
 LONGEST_TEXT = 4000
@@ -31,29 +33,43 @@ class Result:
     figures: list[Figure]
 
     @classmethod
-    def of(cls, run: ExperimentRun) -> "Result":
+    def of(cls, run: ExperimentRun, only: Collection[str] | None = None) -> "Result":
+        """With all of the run's numbers, or `only` some."""
+        numbers = {name: value for name, value in run.numbers.items() if only is None or name in only}
         controls, settings = json.loads(json.dumps([run.chosen, run.values]))  # tuples become lists
-        return cls(run.setup.name, controls, run.seed, settings, run.numbers, run.figures())
+        return cls(run.setup.name, controls, run.seed, settings, numbers, run.figures())
 
 
 @dataclass(frozen=True)
 class Record:
     """What a student did in one step."""
 
-    answer: str | None = None
+    answer: str | None = None  # a choice's Markdown, or a number as it was typed
     explanation: str | None = None
     first: Result | None = None  # the run that the prediction was about
     latest: Result | None = None  # the last one with other controls or another seed
     solved: Result | None = None  # the first that reached the goal
     saw_solution: bool = False
+    asked: Asked | None = None  # the step as it was worded then; versions 1 and 2 lack it
+    drawn_for: str = ""  # in an assignment: the name or ID whose numbers it was done with
+    is_unsure: bool = False  # the step has changed, so that the answer may not fit it. This is not stored.
+
+    def answers(self, step: Step) -> bool:
+        """Whether it holds an answer to the step's question as that stands now."""
+        return bool(step.question and not self.is_unsure and step.question.accepts(self.answer))
+
+    @property
+    def has_work(self) -> bool:
+        """Whether the student did more than look."""
+        return bool(self.answer or self.explanation or self.solved)
 
     def completes(self, step: Step) -> bool:
-        answered = not step.question or step.question.choice(self.answer) is not None
+        answered = not step.question or self.answers(step)
         return answered and bool(self.first or not step.setup) and bool(self.explanation or not step.explanation)
 
     def is_within(self, other: "Record | None") -> bool:
         """Whether `other` holds all that the student did here."""
-        if other is None:
+        if other is None or other.drawn_for != self.drawn_for:
             return False
         same_words = self.answer in (None, other.answer) and self.explanation in (None, other.explanation)
         return same_words and self.results.keys() <= other.results.keys()
@@ -72,6 +88,8 @@ class HandIn:
 
     student: str = ""
     records: dict[tuple[str, str], Record] = field(default_factory=dict)  # by lesson and step
+    student_id: str = ""
+    saved: str = ""  # when it was downloaded, by the student's clock: ISO 8601, in UTC
 
     def record(self, lesson: str, step: str) -> Record:
         return self.records.get((lesson, step), Record())
@@ -82,7 +100,10 @@ class HandIn:
 
     def to_bytes(self) -> bytes:
         steps = [{"lesson": lesson, "step": step, **vars(record)} for (lesson, step), record in self.records.items()]
-        document = {**FORMAT.header, "student": self.student, "steps": steps}
+        for step in steps:
+            del step["is_unsure"]
+        who = {"student": self.student, "student_id": self.student_id, "saved": self.saved}
+        document = {**FORMAT.header, **who, "steps": steps}
         return json.dumps(document, default=vars, separators=(",", ":")).encode()
 
     @classmethod
@@ -119,14 +140,41 @@ def printable(text: str) -> str:
 def _read(document: Any) -> HandIn:
     version = FORMAT.checked(document)["version"]
     hand_in, none = HandIn(_take(document, "student", str, longest=LONGEST_NAME)), type(None)
+    if version >= 3:
+        hand_in.student_id = _take(document, "student_id", str, longest=LONGEST_NAME)
+        hand_in.saved = _take(document, "saved", str, longest=LONGEST_NAME)
     for step in _take(document, "steps", list, longest=_MOST_STEPS):
-        hand_in.records[_take(step, "lesson", str), _take(step, "step", str)] = Record(
+        first, latest, solved = (_read_result(_take(step, name, dict, none), version) for name in _RESULTS)
+        record = Record(
             _take(step, "answer", str, none),
             _take(step, "explanation", str, none),
-            saw_solution=_take(step, "saw_solution", bool),
-            **{name: _read_result(_take(step, name, dict, none), version) for name in _RESULTS},
+            first,
+            latest,
+            solved,
+            _take(step, "saw_solution", bool),
         )
+        if version >= 3:
+            asked = _read_asked(_take(step, "asked", dict, none))
+            record = replace(record, asked=asked, drawn_for=_take(step, "drawn_for", str, longest=LONGEST_NAME))
+        hand_in.records[_take(step, "lesson", str), _take(step, "step", str)] = record
     return hand_in
+
+
+def _read_asked(source: dict[str, Any] | None) -> Asked | None:
+    if source is None:
+        return None
+    texts = {each.name: _take(source, each.name, str, longest=MOST_BYTES) for each in fields(Asked) if each.type is str}
+    steps, choices = (
+        tuple(_take({name: text}, name, str) for text in _take(source, name, list)) for name in ("steps", "choices")
+    )
+    drawn = _take(source, "drawn", dict)
+    return Asked(
+        **texts,
+        steps=steps,
+        choices=choices,
+        drawn={name: _take(drawn, name, str) for name in drawn},
+        was_right=_take(source, "was_right", bool, type(None)),
+    )
 
 
 def _read_result(source: dict[str, Any] | None, version: int) -> Result | None:

@@ -1,0 +1,81 @@
+"""A student's own numbers. They follow from a name or ID alone, and are the same on every machine."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+
+from .mistakes import Mistake, known, on_line
+from .yaml_blocks import YamlEntry
+
+Draws = Mapping[str, Sequence[str]]  # the values that each name can take, as text
+
+OWN_NUMBER = re.compile(r"<<[ \t]*([A-Za-z_][\w-]*)[ \t]*>>")
+_MOST_VALUES = 10_000
+_SEEDS = 1_000_000
+_DECIMAL = r"[-+]?(?:\d{1,9}(?:\.\d{1,9})?|\.\d{1,9})"
+_RANGE = re.compile(rf"(?:from )?({_DECIMAL}) to ({_DECIMAL})(?:,? (?:by|in steps of) ({_DECIMAL}))?")
+
+
+def identity(text: str) -> str:
+    """A name or ID without what differs when it is typed twice: case, spaces and the Unicode form."""
+    folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
+    # Phones curl an apostrophe, and pasted text brings marks that do not show.
+    folded = folded.translate(str.maketrans("’‘`‐‑–", "'''---"))
+    return "".join(letter for letter in folded if not letter.isspace() and unicodedata.category(letter) != "Cf")
+
+
+def drawn(draws: Draws, student: str) -> dict[str, str]:
+    """Each value depends on its own name and list only, so that the rest of the file may change."""
+    return {name: values[_number(student, name) % len(values)] for name, values in draws.items()}
+
+
+def own_seed(student: str) -> int:
+    return _number(student, "") % _SEEDS
+
+
+def _number(student: str, name: str) -> int:
+    """Hand-ins are marked by this rule, so it must never change."""
+    return int.from_bytes(hashlib.sha256(f"{name}\n{identity(student)}".encode(errors="replace")).digest()[:8])
+
+
+def name_in(found: re.Match[str]) -> str:
+    """The name in a match of `OWN_NUMBER`, as the header's keys are spelled."""
+    return found[1].lower().replace("-", "_")
+
+
+def filled_in(text: str, values: Mapping[str, str]) -> str:
+    """With each <<name>> replaced by its value. The lines keep their numbers."""
+
+    def value(found: re.Match[str]) -> str:
+        if (name := name_in(found)) not in values:
+            with on_line(text.count("\n", 0, found.start()) + 1):
+                known("entry of `draw:` named", name, values)
+        return values[name]
+
+    return OWN_NUMBER.sub(value, text)
+
+
+def read_draws(block: YamlEntry) -> dict[str, tuple[str, ...]]:
+    """The header's `draw`: for each name a list, or a range such as `0.5 to 1.5 by 0.1`."""
+    draws = {}
+    for name, entry in block.mapping().items():
+        items = [" ".join(item.text().split()) for item in entry.items()]
+        values = _range(items[0], entry.line) if len(items) == 1 else items
+        if len(values) < 2 or not all(values):
+            advice = "a list such as `[1, 2, 4]`, or a range such as `0.5 to 1.5 by 0.1`"
+            raise Mistake(entry.line, f"{name} needs two or more values to draw from: {advice}.")
+        draws[name] = tuple(re.sub(r"^-(?=[\d.]+$)", "−", value) for value in values)
+    return draws
+
+
+def _range(text: str, line: int) -> list[str]:
+    if not (found := _RANGE.fullmatch(text.lower().replace("−", "-"))):
+        return []
+    low, high, step = (Decimal(each or 1) for each in found.groups())
+    if not found[3] and (low % 1 or high % 1):
+        raise Mistake(line, f"Give the step too, as in `{text} by 0.1`.")
+    if step <= 0 or (high - low) / step >= _MOST_VALUES:
+        raise Mistake(line, f"A range takes a step above 0, and has at most {_MOST_VALUES:,} values.")
+    return [f"{(low + at * step).normalize():zf}" for at in range(int((high - low) // step) + 1)]
