@@ -186,3 +186,8 @@ def scene(title: str, note: str, drawn: Scene) -> Figure:
 def signed(value: float, digits: int = 1) -> str:
     """A number as text, with a true minus sign, and none before a zero."""
     return f"{round(float(value), digits) + 0.0:.{digits}f}".replace("-", "−")
+
+
+def short(value: float) -> str:
+    """As `signed`, without the decimal of a whole number."""
+    return signed(value).removesuffix(".0")

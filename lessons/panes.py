@@ -34,7 +34,7 @@ class Pane:
     """Made by `Scene.pane`. Images lie at the bottom, and the other marks on top of each other in their order."""
 
     def __init__(self, about: dict[str, Any], actions: dict[str, Action]) -> None:
-        self._x, self._y, self._actions = about["x"], about["y"], actions
+        self.x, self.y, self._actions = about["x"], about["y"], actions
         self._marks: list[dict[str, Any]] = []
         self._inputs: list[dict[str, Any]] = []
         self.data = about | {"marks": self._marks, "inputs": self._inputs}
@@ -109,7 +109,7 @@ class Pane:
         """
         levels = 255 * pixels if limit is None else 128 + 127 * pixels / max(limit, 1e-9)
         text = base64.b64encode(np.rint(levels.clip(0, 255)).astype(np.uint8).tobytes()).decode()
-        corners = self._shares(np.column_stack([x or self._x, y or self._y]))
+        corners = self._shares(np.column_stack([x or self.x, y or self.y]))
         picture = {"pixels": text, "shape": list(pixels.shape), "signed": limit is not None, "smooth": smooth}
         self._mark("image", "text", points=corners, **picture, term=term)
 
@@ -164,7 +164,7 @@ class Pane:
 
     @property
     def _corner_and_size(self) -> tuple[np.ndarray, np.ndarray]:
-        (left, right), (bottom, top) = self._x, self._y
+        (left, right), (bottom, top) = self.x, self.y
         return np.array([left, top]), np.array([right - left, bottom - top])
 
     def _shares(self, points: ArrayLike) -> list[float]:

@@ -63,4 +63,5 @@ class Scene:
         self._button(label, tick, enabled=bool(enabled), seconds=seconds)
 
     def _button(self, label: str, action: Callable[[], Outcome], **about: Any) -> None:
-        self.data["buttons"].append({"label": registered(self.actions, label, lambda stroke: action()), **about})
+        self.data["buttons"].append({"label": label, **about})
+        registered(self.actions, label, lambda stroke: action() if about["enabled"] else None)

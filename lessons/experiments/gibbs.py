@@ -110,6 +110,7 @@ EXPERIMENTS = {
         },
         clock="move",
         by_hand=True,
+        explore={"preset": "bars-and-stripes"},
     ),
     "chain": Experiment(
         _chain,
@@ -123,5 +124,6 @@ EXPERIMENTS = {
             "deserved": Number("Exact probability of 0011", ".1%"),
         },
         clock="step",
+        explore={"preset": "bars-and-stripes"},
     ),
 }

@@ -76,6 +76,7 @@ EXPERIMENTS = {
             "ratio": Number("□□□ against □■□", ".3g"),
         },
         seeded=False,
+        explore={"tool": "denoise"},
     ),
     "denoising": Experiment(
         _denoising,
@@ -95,5 +96,6 @@ EXPERIMENTS = {
             "rises": Number("Sweeps that raised the energy", ".0f"),
         },
         clock="sweep",
+        explore={"tool": "denoise"},
     ),
 }

@@ -9,7 +9,7 @@ from lrbm.engine.jobs import Job
 
 from .. import figures
 from ..experiment import Experiment, Number, Outputs, Values, array, choice, number
-from ..figures import Figure, signed
+from ..figures import Figure, short
 from .enumeration import SmallRbm, names
 
 VISIBLE, HIDDEN = ("v₁", "v₂", "v₃", "v₄"), ("h₁", "h₂", "h₃")
@@ -21,24 +21,20 @@ SETTINGS = {
     "scale": number("Multiply all parameters by", 1, 0, 10),
 }
 # Two common images, and two rare ones.
-_DATA = {"1100": 0.4, "0011": 0.4, "1110": 0.1, "0111": 0.1}
+DATA = {"1100": 0.4, "0011": 0.4, "1110": 0.1, "0111": 0.1}
 
 
 def machine(values: Values) -> SmallRbm:
     return SmallRbm(*(values["scale"] * np.array(values[name]) for name in ("weights", "visible_bias", "hidden_bias")))
 
 
-def _short(value: float) -> str:
-    return signed(value).removesuffix(".0")
-
-
 def drawing(rbm: SmallRbm, note: str, state: Sequence[float | None] = (None,) * 7) -> Figure:
     """The graph, with the visible and then the hidden units in `state`."""
     places = [(at / 3, 1.0) for at in range(4)] + [((at + 0.5) / 3, 0.0) for at in range(3)]
     units = zip(VISIBLE + HIDDEN, places, [*rbm.visible_bias, *rbm.hidden_bias], state, strict=True)
-    nodes = [figures.node(name, x, y, value=value, text=f"bias {_short(bias)}") for name, (x, y), bias, value in units]
+    nodes = [figures.node(name, x, y, value=value, text=f"bias {short(bias)}") for name, (x, y), bias, value in units]
     weights = np.ndenumerate(rbm.weights)
-    edges = [figures.edge(i, 4 + j, weight, text=_short(weight) if weight else "") for (i, j), weight in weights]
+    edges = [figures.edge(i, 4 + j, weight, text=short(weight) if weight else "") for (i, j), weight in weights]
     return figures.graph("The machine", note, nodes, edges)
 
 
@@ -47,13 +43,13 @@ def _tiny_rbm(values: Values, seed: int, outputs: Outputs) -> Job[None]:
     joint, p, target = rbm.joint, rbm.marginal, images.index(values["pattern"])
     outputs.show("graph", drawing(rbm, "Red weights are positive, blue ones negative."))
     axes, energies = (Axis("image v", categories=images), Axis("h", categories=names(3))), rbm.energies.T.ravel()
-    texts = [_short(energy) for energy in energies]
+    texts = [short(energy) for energy in energies]
     cells = HeatMap("Energy of all 128 states", *axes, energies, label="energy", texts=texts, less_is_better=True)
     note = "A column for each image v, a row for each h. The bluer the cell, the more probable."
     outputs.show("states", figures.grid(cells, note, "h \\ v", joint.T / joint.max()))
     note = "p(v) adds up p(v, h) over the eight hidden states."
     outputs.show("probabilities", figures.bars("Probability of each image", note, ("image v", "p(v)"), images, {"": p}))
-    data = np.array([_DATA.get(image, 0) for image in images])
+    data = np.array([DATA.get(image, 0) for image in images])
     note = "A good model puts its probability where the data is."
     outputs.show("fit", figures.bars("Model and data", note, ("image v", "share"), images, {"model": p, "data": data}))
 
@@ -92,5 +88,6 @@ EXPERIMENTS = {
             "known_if_on": Number("The same given 1110, h₁ on", ".0%"),
         },
         seeded=False,
+        explore={"preset": "bars-and-stripes"},
     )
 }

@@ -40,6 +40,9 @@ class Valleys(Mechanism):
     explore = {"preset": "bars-and-stripes"}
 
     def start(self) -> None:
+        self.first_ridge = np.ptp(
+            self.rbm.free_energy(_IMAGES)
+        )  # the axis keeps room for it, so that it is seen to sink
         self.drop(_NAMES.index(self.values["start"]))
 
     def changed(self, control: str) -> None:
@@ -68,10 +71,12 @@ class Valleys(Mechanism):
         rbm, steps = self.rbm, int(self.visits.sum())
         free_energy, p = rbm.free_energy(_IMAGES), rbm.marginal
         heights = free_energy - free_energy.min()
-        scene.formula(r"\term{p}{p(v)} \propto \sum_h e^{-E(v, h) / \term{temperature}{T}} = e^{-\term{F}{F(v)}}")
-        top = max(8, 1.15 * heights.max())
+        scene.formula(
+            r"\textstyle \term{p}{p(v)} \propto \sum_h e^{-E(v, h) / \term{temperature}{T}} = e^{-\term{F}{F(v)}}"
+        )
+        top = 1.15 * max(5, self.first_ridge, heights.max())
         title = "16 images; a line joins two that differ in one pixel"
-        pane = scene.pane(title, (-0.5, 4.5), (-0.25 * top, top), axes=("", "F above the lowest"), aspect=2)
+        pane = scene.pane(title, (-0.5, 4.5), (-0.3 * top, top), axes=("", "F above the lowest"), aspect=2.2)
         self._draw_images(pane, np.column_stack([_places(), heights]), p)
         ridge = heights[_DISTANCE == 2].min()
         scene.number("Height of the ridge", f"{ridge:.1f}", term="F")

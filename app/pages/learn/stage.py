@@ -7,20 +7,21 @@ import numpy as np
 import param
 
 from lrbm.engine.errors import LabError
+from lrbm.engine.jobs import Job
 from lrbm.lessons.experiment import Values
 from lrbm.lessons.lesson import Step
 from lrbm.lessons.mechanism import FigureSetup, Mechanism, scene_of
 from lrbm.lessons.panes import Outcome, Stroke
 from lrbm.lessons.scenes import Scene
 
-from ...protocol.parts import Part, Task, within
+from ...protocol.parts import Part, Task
 from .exploring import explore_link
 
 if TYPE_CHECKING:
     from ...protocol.visitor import Visitor
 
 _MOST_POINTS = 400
-_MOST_TICKS = 25
+_TICKS_A_LEAP = 25
 
 
 class Stage(Part):
@@ -30,6 +31,7 @@ class Stage(Part):
         self.drawings: dict[str, dict[str, Any]] = {}  # by the name of their figure
         self.chosen: Values = {}  # where the controls of the step's experiment stand
         self._visitor, self._task, self._opened = visitor, Task(), 0
+        self._is_leaping = False
         self._step: Step | None = None
         self._mechanism: Mechanism | None = None
         self._scene: Scene | None = None  # None until it is drawn again
@@ -46,12 +48,17 @@ class Stage(Part):
         if figure == self._opened and (setup := self._setup) and self._mechanism:
             self._acted(setup.set_control(self._mechanism, name, value))
 
-    def on_work(self, figure: int, label: str, points: list[Any], begins: bool = True, times: int = 1) -> None:
+    def on_work(self, figure: int, label: str, points: list[Any], begins: bool = True) -> None:
         """Use the input of that label. `points` are shares of its pane's width and height."""
         stroke = Stroke(_read_points(points), begins)
-        for _ in range(within("times", times, 1, _MOST_TICKS)):
-            if figure == self._opened and (scene := self._drawn()) and (action := scene.actions.get(label)):
-                self._acted(action(stroke))
+        if figure == self._opened and (scene := self._drawn()) and (action := scene.actions.get(label)):
+            self._acted(action(stroke))
+
+    def on_leap(self, figure: int, label: str) -> None:
+        """Let that player tick many times, and show only the end. This is for those who ask for less motion."""
+        if figure == self._opened and self._mechanism:
+            self._is_leaping = True
+            self._task.start(_leaping(self._mechanism, label))
 
     def on_explore(self) -> None:
         """Turn to the nearest thing in Explore."""
@@ -62,7 +69,9 @@ class Stage(Part):
             page.on_tool(tool)
 
     def work(self) -> bool:
-        if worked := self._task.work():
+        worked = self._task.work()
+        self._is_leaping &= self._task.progress is not None
+        if worked and not self._is_leaping:
             self._changed()
         return worked
 
@@ -107,6 +116,13 @@ class Stage(Part):
         if self._mechanism and not self._scene:
             self._scene = scene_of(self._mechanism)
         return self._scene
+
+
+def _leaping(mechanism: Mechanism, player: str) -> Job[None]:
+    for tick in range(_TICKS_A_LEAP):
+        if action := scene_of(mechanism).actions.get(player):
+            action(Stroke(_read_points([]), True))
+        yield tick / _TICKS_A_LEAP
 
 
 def _read_points(points: list[Any]) -> np.ndarray:

@@ -2,6 +2,7 @@
 // The figure that a student works by hand. app/pages/learn/stage.py is the other half.
 import {settingControl, slider} from "lab/controls.js"
 import {button, el, fill, progress, segmented} from "lab/dom.js"
+import {keepInWindow} from "lab/learn/scene/fitting.js"
 import {following, sceneView} from "lab/learn/scene/scene.js"
 import {current, send, sendLatest, watch} from "lab/wire.js"
 
@@ -14,7 +15,6 @@ import {current, send, sendLatest, watch} from "lab/wire.js"
  * @typedef {{about?: About, values: Record<string, unknown>, scene: Scene | null, progress: number | null}} Shown
  */
 
-const TICKS_AT_ONCE = 25 // what a player does in one press, for those who have asked for less motion
 const wantsLessMotion = () => matchMedia("(prefers-reduced-motion: reduce)").matches
 
 /**
@@ -46,10 +46,10 @@ function worker(figure) {
  * @param {Button} about
  */
 function playButton(figure, {label, seconds = 0}) {
-  const tick = (times = 1) => send("figure", "work", {figure, label, points: [], times})
+  const tick = () => send("figure", "work", {figure, label, points: []})
   let turn = 0
   const element = button(label, async () => {
-    if (wantsLessMotion()) return tick(TICKS_AT_ONCE)
+    if (wantsLessMotion()) return send("figure", "leap", {figure, label})
     const mine = ++turn, pause = () => new Promise((resolve) => setTimeout(resolve, 1000 * seconds))
     if (element.ariaPressed === "true") return element.ariaPressed = false
     element.ariaPressed = true
@@ -78,10 +78,10 @@ function control(figure, about) {
 
 /** @param {About} about */
 function figureView({id, title, hint, controls: wanted}) {
-  const work = worker(id), controls = wanted.map((about) => control(id, about)), preparing = progress("Preparing")
+  const work = worker(id), controls = wanted.map((about) => control(id, about)), preparing = progress("Working")
   const buttons = following(".scene-buttons", (/** @type {Button[]} */ all) => all.map((about) => about.seconds ? playButton(id, about) : button(about.label, () => work(about.label, [], true))))
   const scene = sceneView(work, el(".scene-controls", controls, buttons))
-  const head = el(".stage-head", el("h3", title), button("Reset", () => send("figure", "reset"), {class: "quiet", "aria-label": "Reset the figure"}))
+  const head = el(".stage-head", el("h3", title), preparing, button("Reset", () => send("figure", "reset"), {class: "quiet", "aria-label": "Reset the figure"}))
   /** @type {Scene | null} */
   let drawn = null
 
@@ -95,7 +95,7 @@ function figureView({id, title, hint, controls: wanted}) {
     buttons.querySelectorAll("button").forEach((each, at) => { each.disabled = !all[at].enabled })
     scene.draw(drawn)
   }
-  return {id, show, parts: [head, el("p.hint", hint), preparing, scene]}
+  return {id, show, parts: [head, el("p.hint", hint), scene]}
 }
 
 /** @type {((shown: Shown) => void) | null} of the step that is open */
@@ -117,6 +117,7 @@ export function stage(step) {
     if (view?.id !== shown.about.id) {
       const hadFocus = box.contains(document.activeElement)
       fill(box, (view = figureView(shown.about)).parts)
+      keepInWindow(box)
       if (hadFocus) box.querySelector("button").focus()
     }
     view.show(shown)

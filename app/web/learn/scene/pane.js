@@ -14,7 +14,7 @@ import {svg} from "lab/svg.js"
  * @typedef {HTMLElement & {draw: (pane: Pane) => void}} PaneElement
  */
 
-const PIXELS_A_TICK = 45
+const PIXELS_A_TICK = 32
 
 /**
  * Round numbers along an axis, each with its share of the way from `start` to `end`.
@@ -38,7 +38,7 @@ const axes = ({x, y, axes: [across, up]}, [width, height]) => svg(
   "g", {class: "axes"},
   across && [
     svg("path", {d: `M0,${height}H${width}`}),
-    ticks(x, width / 1.3).map(([text, share]) => svg("text", {x: share * width, y: height + 11}, text)),
+    ticks(x, width / 1.6).map(([text, share]) => svg("text", {x: share * width, y: height + 11}, text)),
     svg("text", {x: width / 2, y: height + 27}, across),
   ],
   up && [

@@ -1,0 +1,44 @@
+import json
+import re
+
+import pytest
+from hands import COURSE, STEPS, WITH_FIGURES, Hand, inputs_of
+
+from lrbm.app.pages.explore.tools import TOOLS
+from lrbm.app.pages.learn.exploring import explore_link
+from lrbm.app.training.links import read_run_link
+from lrbm.lessons.mechanisms import MECHANISMS
+
+
+def test_every_step_opens_on_a_figure_and_every_figure_has_a_step():
+    assert [place for place, step in STEPS.items() if not (step.figure or (step.setup and step.setup.before))] == []
+    assert {figure.name for figure in WITH_FIGURES.values()} == set(MECHANISMS)
+
+
+@pytest.mark.parametrize("lesson", COURSE.lessons)
+def test_every_lesson_has_a_figure_that_is_worked_in_the_picture_itself(lesson):
+    assert any(inputs_of(Hand(place).scene) for place in WITH_FIGURES if place.startswith(f"{lesson}/"))
+
+
+@pytest.mark.parametrize("place", WITH_FIGURES)
+def test_a_scene_is_small_and_each_term_of_its_formula_lights_something(place):
+    hand = Hand(place)
+    text = json.dumps(hand.scene, allow_nan=False, separators=(",", ":"))
+    assert len(text) < 45_000
+    assert hand.scene["says"]
+    terms = set(re.findall(r"\\term\{(.*?)\}", hand.scene["formula"]))
+    partners = {term for terms in re.findall(r'"term":"(.*?)"', text) for term in terms.split()}
+    assert terms
+    assert terms <= partners | set(hand.setup.controls)
+
+
+def test_every_step_leads_to_something_in_explore():
+    complaints = []
+    for place, step in STEPS.items():
+        link = explore_link(step, {}, None)
+        assert link, place
+        assert link.pop("tool", "denoise") in TOOLS
+        assert link.pop("start", "new") in ("new", "pretrained")
+        link.pop("inhibition", None)
+        read_run_link(link, complaints.append, lambda: None)
+    assert not complaints
