@@ -21,7 +21,8 @@ from static_site import TOLD_OF_CLEARING, SiteServer, built_site
 STOPWATCH = """
 addEventListener("pointermove", ({buttons, timeStamp}) => {
     if (buttons) window.answer = (async () => {
-        const isBusy = () => Number(document.body.dataset.waiting) || document.querySelector(".stage[data-state=preparing]")
+        const stage = document.querySelector(".stage")
+        const isBusy = () => Number(document.body.dataset.waiting) || stage.dataset.state !== "ready"
         do await new Promise((resolve) => setTimeout(resolve)); while (isBusy())
         await new Promise(requestAnimationFrame)
         await new Promise((resolve) => setTimeout(resolve))

@@ -22,6 +22,7 @@ class Mechanism:
     settings: ClassVar[dict[str, Any]] = {}  # as an experiment declares them
     controls: ClassVar[tuple[str, ...]] = ()  # the settings that get a slider, a switch or buttons
     explore: ClassVar[Values] = {}  # as an experiment's
+    drawing_of: ClassVar[str] = ""  # the figure whose `drawing` it shares
 
     def __init__(self, values: Values, drawing: dict[str, Any]) -> None:
         self.values = dict(values)
@@ -66,6 +67,10 @@ class FigureSetup:
     values: Values
     controls: tuple[str, ...]
     hint: str
+
+    @property
+    def drawing_name(self) -> str:
+        return self.mechanism.drawing_of or self.name
 
     def starting(self, drawing: dict[str, Any]) -> Job[Mechanism]:
         mechanism = self.mechanism(self.values, drawing)

@@ -101,17 +101,18 @@ class Pane:
         *,
         limit: float | None = None,
         smooth: bool = False,
+        photograph: bool = False,
         term: str = "",
     ) -> None:
         """Pixels (height, width), the first row on top: ink in 0–1, or signed values up to ±`limit`.
 
-        It fills the pane, or else the part `x` by `y`.
+        It fills the pane, or else the part `x` by `y`. A photograph has light in 0–1, and looks the same in any theme.
         """
         levels = 255 * pixels if limit is None else 128 + 127 * pixels / max(limit, 1e-9)
         text = base64.b64encode(np.rint(levels.clip(0, 255)).astype(np.uint8).tobytes()).decode()
         corners = self._shares(np.column_stack([x or self.x, y or self.y]))
         picture = {"pixels": text, "shape": list(pixels.shape), "signed": limit is not None, "smooth": smooth}
-        self._mark("image", "text", points=corners, **picture, term=term)
+        self._mark("image", "text", points=corners, **picture, photograph=photograph, term=term)
 
     def button(
         self,

@@ -38,10 +38,12 @@ class Scene:
         self.data["rows"][-1].append(pane.data)
         return pane
 
-    def picture(self, title: str, pixels: np.ndarray, *, limit: float | None = None, term: str = "") -> Pane:
+    def picture(
+        self, title: str, pixels: np.ndarray, *, limit: float | None = None, photograph: bool = False, term: str = ""
+    ) -> Pane:
         """A pane that an image fills. Its x counts columns and its y rows, from the top left corner."""
         pane = self.pane(title, (0, pixels.shape[1]), (pixels.shape[0], 0))
-        pane.image(pixels, limit=limit, term=term)
+        pane.image(pixels, limit=limit, photograph=photograph, term=term)
         return pane
 
     def new_row(self) -> None:

@@ -96,7 +96,7 @@ class Stage(Part):
         self._mechanism = self._scene = None
         self._opened += 1
         if setup := self._setup:
-            self._task.start(setup.starting(deepcopy(self.drawings.get(setup.name, {}))), self._started)
+            self._task.start(setup.starting(deepcopy(self.drawings.get(setup.drawing_name, {}))), self._started)
             self._task.work_a_turn()
 
     def _started(self, mechanism: Mechanism) -> None:
@@ -109,8 +109,12 @@ class Stage(Part):
 
     def _changed(self) -> None:
         self._scene = None
-        if (setup := self._setup) and self._mechanism and (self._mechanism.drawing or setup.name in self.drawings):
-            self.drawings = self.drawings | {setup.name: deepcopy(self._mechanism.drawing)}
+        if (
+            (setup := self._setup)
+            and self._mechanism
+            and (self._mechanism.drawing or setup.drawing_name in self.drawings)
+        ):
+            self.drawings = self.drawings | {setup.drawing_name: deepcopy(self._mechanism.drawing)}
 
     def _drawn(self) -> Scene | None:
         if self._mechanism and not self._scene:

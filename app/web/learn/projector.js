@@ -5,7 +5,7 @@ const LARGEST = 21, SMALLEST = 15, MARGIN = 8 // pixels
 
 /** Size the type of the step that is shown. Once it is answered, the size stays. */
 function fitType() {
-  const step = document.querySelector(".projector .step[data-stage=asking]"), question = step?.querySelector(".question")
+  const step = document.querySelector(".projector .step:is([data-stage=asking], .voting)"), question = step?.querySelector(".question")
   if (!(step instanceof HTMLElement) || !question) return
   for (let size = LARGEST; size >= SMALLEST; size -= 0.5) {
     step.style.setProperty("--fitted-size", `${size}px`)

@@ -6,7 +6,7 @@ import {svg} from "lab/svg.js"
  * @typedef {{kind: string, colour: string, term?: string, name?: string, points: number[], starts: number[],
  *   ends: number[], radii: number[], width: number, dashed: boolean, arrows: boolean, opacity: number, fill: number,
  *   text: string, anchor: string, shift: number[], level: number | null, pixels: string, shape: number[],
- *   signed: boolean, smooth: boolean}} Mark each kind has only some of these
+ *   signed: boolean, smooth: boolean, photograph: boolean}} Mark each kind has only some of these
  * @typedef {[number, number]} Pair
  */
 

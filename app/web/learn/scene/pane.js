@@ -15,6 +15,7 @@ import {svg} from "lab/svg.js"
  */
 
 const PIXELS_A_TICK = 32
+const GREYS = Uint32Array.from({length: 256}, (_, level) => 0xff000000 + 0x010101 * level)
 
 /**
  * Round numbers along an axis, each with its share of the way from `start` to `end`.
@@ -52,8 +53,8 @@ const axes = ({x, y, axes: [across, up]}, [width, height]) => svg(
  * @param {HTMLCanvasElement} canvas
  * @param {Mark} image
  */
-function paint(canvas, {pixels, shape: [height, width], signed, smooth, points: [x0, y0, x1, y1], term}) {
-  const colours = palette(signed), levels = atob(pixels)
+function paint(canvas, {pixels, shape: [height, width], signed, smooth, photograph, points: [x0, y0, x1, y1], term}) {
+  const colours = photograph ? GREYS : palette(signed), levels = atob(pixels)
   if (levels.length !== width * height) throw new Error("The figure's size is wrong.")
   const data = Uint32Array.from(levels, (level) => colours[level.charCodeAt(0)])
   Object.assign(canvas, {width, height, className: smooth ? "smooth" : ""})
