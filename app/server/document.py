@@ -18,8 +18,8 @@ serve_folder("lrbm", assets.FOLDER / "web")
 
 
 @cache
-def _template(token_route: str | None, host_route: str | None) -> tuple[Any, dict[str, Any]]:
-    variables = page_variables(token_route=token_route, host_route=host_route)
+def _template(token_route: str | None, host_route: str | None, votes_route: str | None) -> tuple[Any, dict[str, Any]]:
+    variables = page_variables(token_route=token_route, host_route=host_route, votes_route=votes_route)
     return page_template(TEMPLATE.read_text("utf-8")), variables
 
 
@@ -29,15 +29,19 @@ def _default_lab() -> Lab:
 
 
 def fill_document(
-    document: Document, lab: Lab | None = None, token_route: str | None = None, host_route: str | None = None
+    document: Document,
+    lab: Lab | None = None,
+    token_route: str | None = None,
+    host_route: str | None = None,
+    votes_route: str | None = None,
 ) -> None:
     """Make a Bokeh session's document the app. Without `lab`, one with the default options serves the process.
 
-    `token_route` is where the server keeps the browser's token in a cookie, and `host_route` where it says whether
-    a host is listed. `panel serve` has neither.
+    `token_route` is where the server keeps the browser's token in a cookie, `host_route` where it says whether a
+    host is listed, and `votes_route` where it takes a room's votes. `panel serve` has none of them.
     """
     with _starting:
         lab = lab or _default_lab()
     add_bridge(document, lab.connect)
-    document.template, variables = _template(token_route, host_route)
+    document.template, variables = _template(token_route, host_route, votes_route)
     document.template_variables.update(variables)

@@ -16,7 +16,9 @@ from panel.io.server import get_server
 from lrbm.engine.errors import LabError
 
 from ..site.output import SERVICE_WORKER
-from . import access, token_cookie
+from . import access, token_cookie, voting
+from .ballot_box import BallotBox
+from .courses import current_course
 from .document import fill_document
 from .lab import Lab
 from .listening import LOOPBACK, links, listening, room_host, run_until_stopped
@@ -37,29 +39,31 @@ def serve(
     options: ServerOptions,
     address: str,
     port: int,
-    announce: Callable[[str, str | None], None],
+    announce: Callable[[str, str | None, str], None],
     *,
     prefix: str = "",
     hosts: Sequence[str] = (),
     password: str | None = None,
 ) -> None:
-    """Serve until interrupted. `announce` is given the address for this machine, and the one for the room."""
+    """Serve until interrupted. `announce` gets the links for this machine and the room, and the votes' key."""
     logging.basicConfig(level=logging.WARNING)
     for chatty in ("tornado.access", "bokeh.server.views.ws"):  # they warn of every tab that closes
         logging.getLogger(chatty).setLevel(logging.ERROR)
     if sys.platform == "win32":
         options = replace(options, autosaves=Path(extended_path(PureWindowsPath(options.autosaves.resolve()))))
-    lab = Lab(options)
+    lab, box = Lab(options), BallotBox(options.autosaves / "votes")
+    votes = {"box": box, "course": partial(current_course, options.lessons), "needs_password": bool(password)}
     routes: list[tuple[Any, ...]] = [
         (f"/{token_cookie.ROUTE}", token_cookie.TokenCookie),
         (f"/{access.HOST_ROUTE}", access.HostCheck),
+        (f"/{voting.ROUTE}", voting.Voting, votes),
         (f"/{SERVICE_WORKER}", NoOfflineCopy),  # `--in-browser` may have been here before
     ]
     if password:
         routes.append((f"/{access.LOGIN_ROUTE}", access.Login, {"password": access.ClassPassword(password)}))
     with listening(address, port):
         server = get_server(
-            {"/": lambda: fill_document(curdoc(), lab, token_cookie.ROUTE, access.HOST_ROUTE)},
+            {"/": lambda: fill_document(curdoc(), lab, token_cookie.ROUTE, access.HOST_ROUTE, voting.ROUTE)},
             port=port,
             address=address,
             prefix=prefix,
@@ -84,7 +88,8 @@ def serve(
     lab.start()
     server.start()
     try:
-        run_until_stopped(server.io_loop, lambda: announce(url, join_url))
+        with box.sharing_key(server.port):
+            run_until_stopped(server.io_loop, lambda: announce(url, join_url, box.key))
     finally:
         unsaved = lab.stop()
     if unsaved:

@@ -5,7 +5,9 @@ import logging
 import re
 import secrets
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import urlencode
 
@@ -16,7 +18,9 @@ from tornado.web import Application, HTTPError, RedirectHandler, RequestHandler
 
 from ..site.building import build_site
 from ..site.output import PAGE, SERVICE_WORKER
-from . import access
+from . import access, voting
+from .ballot_box import BallotBox
+from .courses import current_course
 from .listening import links, listening, run_until_stopped
 from .no_offline_copy import NoOfflineCopy
 
@@ -54,7 +58,9 @@ class _SiteFile(RequestHandler):
     head = get
 
 
-def _application(contents: Mapping[str, bytes], prefix: str, password: str | None) -> Application:
+def _application(
+    contents: Mapping[str, bytes], prefix: str, password: str | None, box: BallotBox, lessons: Path | None
+) -> Application:
     folder = re.escape(prefix)
     routes: list[Any] = [(folder, RedirectHandler, {"url": f"{prefix}/", "permanent": False})] if prefix else []
     if password:
@@ -62,6 +68,8 @@ def _application(contents: Mapping[str, bytes], prefix: str, password: str | Non
             (f"{folder}/{access.LOGIN_ROUTE}", access.Login, {"password": access.ClassPassword(password)}),
             (f"{folder}/{SERVICE_WORKER}", NoOfflineCopy),  # a copy would open without the password
         ]
+    votes = {"box": box, "course": partial(current_course, lessons), "needs_password": bool(password)}
+    routes.append((f"{folder}/{voting.ROUTE}", voting.Voting, votes))
     routes.append((f"{folder}/(.*)", _SiteFile, {"contents": contents, "needs_password": bool(password)}))
     return Application(routes, cookie_secret=secrets.token_urlsafe(32), compress_response=True)
 
@@ -70,7 +78,7 @@ def serve_site(
     lessons: Path | None,
     address: str,
     port: int,
-    announce: Callable[[str, str | None], None],
+    announce: Callable[[str, str | None, str], None],
     tell: Callable[[str], object],
     *,
     prefix: str = "",
@@ -82,7 +90,9 @@ def serve_site(
     with listening(address, port):  # first, since the join link needs the port, and a busy one should cost no build
         sockets = bind_sockets(port, address)
     url, join_url = links(address, sockets[0].getsockname()[1], prefix)
-    contents = build_site(lessons, tell, join_url).files.contents
+    contents = build_site(lessons, tell, join_url, votes_route=voting.ROUTE).files.contents
     asyncio.set_event_loop(asyncio.new_event_loop())
-    HTTPServer(_application(contents, prefix, password), max_body_size=2**16).add_sockets(sockets)
-    run_until_stopped(IOLoop.current(), lambda: announce(url, join_url))
+    with TemporaryDirectory(prefix="lrbm-votes-") as scratch:
+        box = BallotBox(Path(scratch))
+        HTTPServer(_application(contents, prefix, password, box, lessons), max_body_size=2**16).add_sockets(sockets)
+        run_until_stopped(IOLoop.current(), lambda: announce(url, join_url, box.key))

@@ -41,11 +41,15 @@ class Site(NamedTuple):
 
 
 def build_site(
-    lessons: Path | None = None, tell: Callable[[str], object] = lambda stage: None, join_url: str | None = None
+    lessons: Path | None = None,
+    tell: Callable[[str], object] = lambda stage: None,
+    join_url: str | None = None,
+    votes_route: str | None = None,
 ) -> Site:
     """`lessons` is a folder of a lecturer's own. `tell` is called with the name of each stage.
 
-    `join_url` is where a room reaches the site, if that is not where the lecturer's browser does.
+    `join_url` is where a room reaches the site, if that is not where the lecturer's browser does. `votes_route` is
+    where the server of these files takes a room's votes, if it does.
     """
     if lessons and (broken := load_course(BUILT_IN, lessons).broken):
         raise LabError(str(broken[0]))
@@ -60,6 +64,7 @@ def build_site(
     )
     about["licences"] = files.add(licences().encode("utf-8-sig"), "txt")  # the mark names the encoding
     about["join_url"] = join_url or ""
+    about["votes_route"] = votes_route
     about["build"] = digest(json.dumps(page_variables(site=about)).encode(), TEMPLATE.read_bytes())
     _add_page(files, about)
     first = [*about["python"].values(), about["kernels"]["relaxed"], about["bokeh"]]

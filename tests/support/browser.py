@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import sys
+from functools import cached_property
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
@@ -52,6 +53,11 @@ class Server(ServerProcess):
         found = re.search(r"http://\S+", self._start(*command))
         assert found, self.log
         self.url, self.port = found[0], urlsplit(found[0]).port
+
+    @cached_property
+    def key(self):
+        """The lecturer's, which it prints last."""
+        return next(line for line in self.process.stdout if "lecturer's key" in line).split()[-1]
 
 
 class Tab:

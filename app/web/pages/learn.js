@@ -7,6 +7,7 @@ import {keepFitted} from "lab/learn/projector.js"
 import {room} from "lab/learn/room.js"
 import {watchFigures} from "lab/learn/stage.js"
 import {stepView} from "lab/learn/step.js"
+import {liveVotes} from "lab/learn/votes/votes.js"
 import {current, send, upload, watch} from "lab/wire.js"
 
 function handInDialog() {
@@ -35,7 +36,8 @@ export function mount(root, bar) {
   const top = el("nav.trail", {"aria-label": "Steps"}), body = el("div"), footer = el("nav.onward", {"aria-label": "Onward"})
   const takeUp = () => chooseFiles({accept: ".json"}, (files) => upload("page", "take_up", files))
   fill(bar, button("Hand in", openHandIn), lecturer.buttons)
-  fill(root, top, body, handIn, glossary, lecturer.dialog)
+  const listening = new AbortController(), votes = liveVotes(listening.signal)
+  fill(root, votes.call, top, body, handIn, glossary, lecturer.dialog, votes.dialog)
   let view = null, place = null, lastStep = null
 
   watch("page", (shown, changed) => {
@@ -44,7 +46,7 @@ export function mount(root, bar) {
     if (changed.has("course") || changed.has("step")) {
       place = step && surroundings(course, step)
       top.hidden = !place
-      fill(top, place && trail(place))
+      fill(top, place && trail(place).toSpliced(-1, 0, votes.desk))
       fill(footer, place && onward(place))
       if (!step) fill(body, view = contents(course, [button("Glossary", openGlossary), button("Open a hand-in", takeUp)]))
     }
@@ -57,6 +59,7 @@ export function mount(root, bar) {
       scrollTo(0, 0)
     }
     if (step) view.show(shown)
+    if (changed.has("step")) votes.turnTo(step, view)
   })
   watchFigures()
 
@@ -76,7 +79,6 @@ export function mount(root, bar) {
     if (page === "learn") send("page", "open", {lesson, step})
   }
 
-  const listening = new AbortController()
   document.addEventListener("keydown", turn, {signal: listening.signal})
   window.addEventListener("popstate", followHistory, {signal: listening.signal})
   return () => listening.abort()

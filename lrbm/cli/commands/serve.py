@@ -72,12 +72,12 @@ def run(options: Namespace) -> Report:
     address, port = "0.0.0.0" if options.room else options.address, whole_number("--port", options.port, 0, 65535)
     password = options.password or os.environ.get("LRBM_PASSWORD")
 
-    def announce(url: str, join_url: str | None) -> None:
+    def announce(url: str, join_url: str | None, key: str) -> None:
         print(f"LRBM Lab is at {url} (Ctrl-C stops it)", flush=True)
         if join_url:
             print(f"The room joins at {join_url}")
             segno.make(join_url, micro=False).terminal(compact=True)
-            sys.stdout.flush()
+        print(f"The lecturer's key for votes, which the room must not see: {key}", flush=True)
         if options.show:
             webbrowser.open(url)
 
