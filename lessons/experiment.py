@@ -12,6 +12,7 @@ from lrbm.engine.jobs import Job
 from lrbm.engine.training.declarations import read_value
 
 from .figures import Figure
+from .own_data import OwnData
 
 Values: TypeAlias = Mapping[str, Any]
 
@@ -79,6 +80,8 @@ class Experiment:
 
 def read_setting(settings: Mapping[str, Any], name: str, value: Any) -> Any:
     """`value`, which may be text, as the declaration `settings[name]` takes it."""
+    if isinstance(value, OwnData) and "preset" in settings:  # a lesson's own images, read already
+        return value
     if isinstance(settings.get(name), param.Array):
         return _read_array(name, settings[name].default.shape, value)
     if isinstance(value, list | dict):

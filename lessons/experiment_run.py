@@ -29,7 +29,8 @@ class ExperimentRun:
         self._computations = [self._shared(values) for values in self.values.values()]
 
     def _shared(self, values: Values) -> Computation[Outputs]:
-        key = self.setup.name, self.seed, *sorted(values.items())
+        # Not by name: a lecturer's experiment is another once its file has changed.
+        key = self.setup.experiment, self.seed, *sorted(values.items())
         return (_SEEDED if self.setup.seeded else _INSTANT).get(
             key, Outputs(), partial(self.setup.experiment.run, values, self.seed)
         )

@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from markdown_it.tree import SyntaxTreeNode as Node
-
 from lrbm import assets
 
 from .prose import blocks, line_of
@@ -31,17 +29,9 @@ def slips(text: str) -> Iterator[tuple[int, str]]:
                 if marks := _TIGHT_HEADING.match(line.lstrip()):
                     yield line_of(node) + below, f"This shows as text: a heading needs a space after `{marks[0]}`."
         elif node.type == "text" and _OPEN_FORMULA.search(node.content):
-            yield _line_within(node), "A formula is never closed: end it with as many `$` as it begins with."
+            yield line_of(node), "A formula is never closed: end it with as many `$` as it begins with."
         elif node.type.startswith("math_") and (fault := _fault_in(node.content)):
-            yield _line_within(node), f"In the formula `{' '.join(node.content.split())[:60]}`, {fault}."
-
-
-def _line_within(node: Node) -> int:
-    """Markdown knows only the line on which a paragraph begins."""
-    breaks, earlier = 0, node.previous_sibling
-    while earlier:
-        breaks, earlier = breaks + (earlier.type in ("softbreak", "hardbreak")), earlier.previous_sibling
-    return line_of(node) + breaks
+            yield line_of(node), f"In the formula `{' '.join(node.content.split())[:60]}`, {fault}."
 
 
 @cache

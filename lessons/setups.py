@@ -10,6 +10,7 @@ from .claims import Comparison
 from .experiment import Experiment, Number, Values
 from .experiments import EXPERIMENTS
 from .mistakes import known
+from .own_data import OwnData
 
 MOST_SEED = 2**32 - 1
 
@@ -49,10 +50,12 @@ class Setup:
     claims: tuple[Claim, ...] = ()
     goal: Comparison | None = None
     solution: Values = field(default_factory=dict)
+    own_experiment: Experiment | None = None  # a lecturer's, whose file `name` is
+    lines: dict[str, int] = field(default_factory=dict)  # of the block's keys, and of each control as controls.NAME
 
     @property
     def experiment(self) -> Experiment:
-        return EXPERIMENTS[self.name]
+        return self.own_experiment or EXPERIMENTS[self.name]
 
     @property
     def all_numbers(self) -> dict[str, Number]:
@@ -82,7 +85,9 @@ class Setup:
         chosen = {name: self.start(name) for name in self.controls}
         for name, value in given.items():
             stops = self.controls[known("control", name, self.controls)]
-            chosen[name] = self.experiment.read(name, value)
+            # A browser or a hand-in sends a lesson's own images as their name, and can have only those of a stop.
+            own = [stop for stop in stops or () if isinstance(stop, OwnData) and stop == value]
+            chosen[name] = own[0] if own else self.experiment.read(name, value)
             if stops is not None and chosen[name] not in stops:
                 raise LabError(f"{name} must be one of {', '.join(map(str, stops))} in this step, not {chosen[name]}.")
         return chosen

@@ -1,12 +1,12 @@
 """The YAML in a lesson. Every value is taken as text, with its line, so `no`, `0011` and `1e-3` stay as typed."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from typing import Any
 
 import yaml
 
-from .mistakes import Mistake, known, on_line
+from .mistakes import Mistake, meant, note
 
 _DEEPEST = 2
 
@@ -18,6 +18,7 @@ class YamlEntry:
     node: yaml.Node
     first_line: int  # of the block, in the file
     name: str  # for messages
+    own_data: "Callable[[YamlEntry], Any] | None" = None  # gives the images that an entry `data` names, if it does
 
     @classmethod
     def read(cls, text: str, first_line: int, name: str) -> "YamlEntry":
@@ -48,7 +49,7 @@ class YamlEntry:
     def items(self) -> list["YamlEntry"]:
         """A list's entries. A single value is a list of one."""
         if isinstance(self.node, yaml.SequenceNode):
-            return [YamlEntry(node, self.first_line, self.name) for node in self.node.value]
+            return [replace(self, node=node) for node in self.node.value]
         return [self] if self.node.value else []
 
     def words(self) -> list[str]:
@@ -58,18 +59,23 @@ class YamlEntry:
         if not self.is_mapping and self.node.value:
             raise Mistake(self.line, f"{self.name} takes lines such as `name: value`, with a space after the colon.")
         entries: dict[str, YamlEntry] = {}
+        guessed: dict[str, YamlEntry] = {}
         for key, node in self.node.value:
             heading = YamlEntry(key, self.first_line, "A name")
             name = heading.text().lower().replace("-", "_").replace(" ", "_")
-            with on_line(heading.line):
-                known(kind, name, [name] if allowed is None else allowed)
-            if name in entries:
-                raise Mistake(heading.line, f"{name} is given twice.")
-            entries[name] = YamlEntry(node, self.first_line, name)
-        return entries
+            found = name if allowed is None else meant(heading.line, kind, name, allowed)
+            if found == name and name in entries:
+                note(Mistake(heading.line, f"{name} is given twice."))
+            elif found == name:
+                entries[name] = replace(self, node=node, name=name)
+            elif found and kind == "key":  # settings are too many, and too alike, to guess at
+                guessed[found] = replace(self, node=node, name=found)
+        return guessed | entries
 
     def value(self, depth: int = 0) -> Any:
-        """Text, or lists of it."""
+        """Text, or lists of it, or a lesson's own images."""
+        if self.name == "data" and self.own_data and (images := self.own_data(self)):
+            return images
         if isinstance(self.node, yaml.SequenceNode) and depth < _DEEPEST:
             return [item.value(depth + 1) for item in self.items()]
         return self.text().replace("−", "-")

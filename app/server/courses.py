@@ -2,30 +2,29 @@
 
 import logging
 import threading
-from functools import lru_cache
 from pathlib import Path
 
 from lrbm.engine.errors import LabError
-from lrbm.lessons.course import BUILT_IN, Course, lesson_files, load_course
+from lrbm.engine.turns import undivided
+from lrbm.lessons.course import BUILT_IN, Course, course_files, lesson_files, load_course
+from lrbm.lessons.own_files import Stamp, stamp
 
 _log = logging.getLogger(__name__)
 _loading = threading.Lock()
+_loaded: dict[Path | None, tuple[dict[Path, Stamp], Course]] = {}
 
 
 def current_course(folder: Path | None) -> Course:
     """The built-in lessons and the lecturer's, read again when one of the lecturer's files has changed."""
     try:
-        edits = tuple((path, path.lstat().st_mtime_ns) for path in lesson_files(folder)) if folder else ()
-    except (LabError, OSError) as error:
+        edits = {path: stamp(path) for path in (*lesson_files(folder), *course_files(folder))} if folder else {}
+    except LabError as error:
         _log.warning("%s", error)
-        folder, edits = None, ()
-    with _loading:
-        return _course(folder, edits)
-
-
-@lru_cache(maxsize=2)
-def _course(folder: Path | None, edits: tuple[tuple[Path, int], ...]) -> Course:
-    course = load_course(BUILT_IN, *([folder] if folder else []))
-    for broken in course.broken:
-        _log.warning("%s", broken)
-    return course
+        folder, edits = None, {}
+    with _loading, undivided():
+        if folder not in _loaded or _loaded[folder][0] != edits or _loaded[folder][1].files.has_changed:
+            course = load_course(BUILT_IN, *([folder] if folder else []))
+            _loaded[folder] = edits, course
+            for broken in course.broken:
+                _log.warning("%s", broken)
+        return _loaded[folder][1]

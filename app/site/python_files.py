@@ -26,10 +26,11 @@ _UNUSED_IN_WHEELS = re.compile(
     r".*/(tests|_examples|include)/|.*\.dist-info/|.*\.(pyi|pxd|pyx|a|h|pc|ini)$"
     r"|numpy/(f2py/|testing/|_pyinstaller/|polynomial/|linalg/lapack_lite)"
 )
-# The lab's own modules that need Numba or processes.
+# The lab's own modules that need Numba or processes, and those for marking.
 _UNUSED_IN_LAB = re.compile(
     r"lrbm/engine/(reproduction/|sweeps/(executors|worker)\.py"
     r"|kernels/(cuda/(?!__init__)|cpu/(?!__init__|operations|plans)|wasm/(?!__init__|backend)))"
+    r"|lrbm/lessons/marking/"
 )
 _APP_FOLDERS = "history", "pages", "protocol", "training", "views", "worker"
 _LAB_FILES = {

@@ -1,10 +1,10 @@
 """A model's fantasies, and how close they come to real images: in small patches, and as a whole."""
 
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 
-from lrbm.engine.io.data import as_grids, built_in
+from lrbm.engine.io.data import Dataset, as_grids
 from lrbm.engine.jobs import Job, part
 from lrbm.engine.measures.consistency import ScoredFantasies, fantasy_scores, first_chains, real_quality
 from lrbm.engine.measures.quality import quality
@@ -37,17 +37,16 @@ def _patch_codes(images: np.ndarray) -> np.ndarray:
     return codes[codes > 0]
 
 
-@cache
-def _real_patches(name: str) -> np.ndarray:
+@lru_cache(maxsize=16)
+def _real_patches(data: Dataset) -> np.ndarray:
     """For each patch's number, whether it occurs in real images."""
     seen = np.zeros(2 ** (_PATCH**2), bool)
-    seen[_patch_codes(as_grids(built_in(name).train[:_REAL_IMAGES], 0)[:, 0])] = True
+    seen[_patch_codes(as_grids(data.train[:_REAL_IMAGES], 0)[:, 0])] = True
     return seen
 
 
-@cache
-def _real_distance(name: str, scoring: str) -> float:
-    data = built_in(name)
+@lru_cache(maxsize=16)
+def _real_distance(data: Dataset, scoring: str) -> float:
     if scoring == "shared":
         return real_quality(data).distance
     return quality(as_grids(data.test[:_VERSION_1_CHAINS], 0)[:, 0], data).distance
@@ -88,8 +87,8 @@ def _fantasies(values: Values, seed: int, outputs: Outputs) -> Job[None]:
     outputs.films.pop("fantasies", None)
     found = yield from part(_film_and_score(Subject.of(state, values["depth"]), values, seed, outputs), 0.75, 1)
     yield 1
-    scores, real_distance = found.quality, _real_distance(state.data.name, values["scoring"])
-    patches = _real_patches(state.data.name)[_patch_codes(found.images)]
+    scores, real_distance = found.quality, _real_distance(state.data, values["scoring"])
+    patches = _real_patches(state.data)[_patch_codes(found.images)]
     pixels = models.unseen_images(state, _SHOWN, seed)[:, 0]
     outputs.show("real", figures.images("Real images", "", pixels, _COLUMNS))
     outputs.report(distance=scores.distance, variety=scores.variety or 0, ink=scores.ink, real_distance=real_distance)

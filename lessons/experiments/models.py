@@ -9,7 +9,7 @@ import numpy as np
 import param
 
 from lrbm.engine.errors import LabError
-from lrbm.engine.io.data import CATALOGUE, built_in
+from lrbm.engine.io.data import CATALOGUE, Dataset, built_in
 from lrbm.engine.io.runs import load_run
 from lrbm.engine.jobs import Job, part
 from lrbm.engine.kernels import host_backend
@@ -22,6 +22,7 @@ from lrbm.engine.training.settings import DECLARED, Settings
 from lrbm.engine.training.state import RunState
 
 from ..experiment import Values, choice
+from ..own_data import OwnData
 from ..sharing import Shared
 
 MOST_UPDATES = 20_000
@@ -59,12 +60,18 @@ def resolve(given: Values) -> dict[str, Any]:
     if not given.get("pretrained") and settings.updates > MOST_UPDATES:
         raise LabError(f"A lesson trains for at most {MOST_UPDATES:,} updates, not {settings.updates:,}.")
     if not given.get("pretrained"):
-        layer_specs(settings, built_in(data).shape, MOST_BYTES)
+        layer_specs(settings, (data if isinstance(data, OwnData) else built_in(data)).shape, MOST_BYTES)
     return {**given, **{name: getattr(settings, name) for name in _OWN}, "preset": preset, "data": data}
 
 
 def settings_of(values: Values, seed: int) -> Settings:
     return Settings(seed=seed, **{name: values[name] for name in _OWN})
+
+
+def data_of(values: Values) -> Dataset:
+    """The images that the settings name: built-in ones, or a lesson's own."""
+    data = values["data"]
+    return data.dataset if isinstance(data, OwnData) else built_in(data)
 
 
 @cache
@@ -73,7 +80,7 @@ def _pretrained(preset: str) -> RunState:
 
 
 def started(values: Values, seed: int) -> TrainingRun:
-    return TrainingRun.start(settings_of(values, seed), built_in(values["data"]), host_backend())
+    return TrainingRun.start(settings_of(values, seed), data_of(values), host_backend())
 
 
 def _training(values: Values, seed: int, snapshots: list[RunState]) -> Job[None]:

@@ -87,7 +87,7 @@ def test_a_lesson_as_people_type_and_save_it_reads_the_same(tmp_path, old, new):
         ("  > Only {{after}} are still wrong.\n", "", 20, "no feedback"),
         ("Only {{after}}", "Only {{afterr}}", 21, "did you mean after?"),
         ("of the noise go", "of {{before}} go", 16, "after an experiment has run"),
-        ("How much noise", "![a](b.png)", 8, "cannot hold a picture"),
+        ("How much noise", "![a](b.png)", 8, "There is no file 'b.png'"),
         ("```experiment", "```yaml", 23, "open the block with ```experiment"),
         ("name: denoising", "name: denoise", 24, "did you mean denoising?"),
         ("method: greedy", "methd: greedy", 26, "did you mean method?"),
@@ -120,7 +120,8 @@ def test_a_mistake_is_named_with_its_line(old, new, line, message):
     [
         ("updates: 1e9", "at most 20,000 updates"),
         ("model: rbm, hidden: 60000", "the limit is 32 MB"),
-        ("data: /etc/passwd", "data must be one of mnist"),
+        ("data: /etc/passwd", "outside the lesson's folder"),
+        ("data: mnits", "data must be one of mnist"),
         ("preset: lsrbm, pretrained: yes, radius: 3", "radius cannot be set for a pretrained run"),
     ],
 )
@@ -142,7 +143,7 @@ def test_broken_files_are_listed_and_the_others_load_in_order(tmp_path):
     (tmp_path / "huge.md").write_text("a" * (MOST_BYTES + 1))
     (tmp_path / "glossary.md").write_text("## spin\nPlus or minus one.")
     course, usual = load_course(BUILT_IN, tmp_path), load_course(BUILT_IN)
-    assert list(course.lessons) == [*usual.lessons, "early", "late"]
+    assert list(course.lessons) == [*usual.listed[:11], "early", "late", *usual.listed[11:]]
     assert course.lessons["energy"].title == "Noise and neighbours"
     assert set(course.glossary.entries) == {*usual.glossary.entries, "spin"}
     assert [str(broken).removeprefix(f"{tmp_path}/")[:39] for broken in course.broken] == [

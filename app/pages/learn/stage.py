@@ -15,7 +15,7 @@ from lrbm.lessons.panes import Outcome, Stroke
 from lrbm.lessons.scenes import Scene
 
 from ...protocol.parts import Part, Task
-from .exploring import explore_link
+from .exploring import open_in_explore
 
 if TYPE_CHECKING:
     from ...protocol.visitor import Visitor
@@ -63,10 +63,7 @@ class Stage(Part):
     def on_explore(self) -> None:
         """Turn to the nearest thing in Explore."""
         if self._step:
-            link = explore_link(self._step, self.chosen, self._mechanism)
-            tool, page = link.pop("tool", ""), self._visitor.go("explore")
-            page.open_link(link)
-            page.on_tool(tool)
+            open_in_explore(self._visitor, self._step, self.chosen, self._mechanism)
 
     def work(self) -> bool:
         worked = self._task.work()

@@ -30,7 +30,7 @@ export const EMBEDS = {
     curves: {title: "Learning curves of A and B", parts: ["curves", "plain"], controls: ["train"], height: 400},
   },
   learn: {
-    step: {title: "This step", parts: ["figure"], controls: [], height: 640},
+    step: {title: "This step", parts: ["figure", "pictures"], controls: [], height: 640},
   },
 }
 

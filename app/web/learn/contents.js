@@ -23,29 +23,30 @@ function link(selector, [lesson, step], attributes, ...children) {
 const count = (steps, test) => steps.filter(test).length
 const isDone = ({steps}) => steps.every(({done}) => done)
 
-function lessonCard(lesson, at) {
-  const {name, title, summary, minutes, steps} = lesson, done = count(steps, (step) => step.done)
+function lessonCard(lesson) {
+  const {name, number, title, summary, minutes, steps, assignment} = lesson, done = count(steps, (step) => step.done)
   return el("li", link(
     isDone(lesson) ? ".lesson-card.done" : ".lesson-card", [name], {},
-    el("b.ordinal", isDone(lesson) ? "✓" : `${at + 1}`), el("h3", title), el(".summary", prose(summary)),
-    el(".meta", el("i.meter", {style: `--share: ${100 * done / steps.length}%`}), `${done} of ${steps.length} steps`, minutes && ` · ${minutes} min`),
+    el("b.ordinal", isDone(lesson) ? "✓" : `${number ?? "›"}`), el("h3", title), el(".summary", prose(summary)),
+    el(".meta", el("i.meter", {style: `--share: ${100 * done / steps.length}%`}),
+      assignment ? `Assignment · ${done} of ${steps.length} steps answered` : `${done} of ${steps.length} steps`, minutes && ` · ${minutes} min`),
   ))
 }
 
-export function contents({lessons, mistakes}, actions) {
+export function contents({lessons, mistakes, title, introduction}, actions) {
   const steps = lessons.flatMap((lesson) => lesson.steps), next = lessons.find((lesson) => !isDone(lesson))
   const asked = count(steps, ({right}) => right != null), surprises = count(steps, ({right}) => right === false)
   return el(
     ".contents",
-    el("h2", {tabindex: -1}, next ? "Boltzmann machines, by experiment" : "You have finished the course"),
-    el("p.lead", next
+    el("h2", {tabindex: -1}, next || !lessons.length ? title || "Boltzmann machines, by experiment" : "You have finished the course"),
+    introduction?.length ? el(".lead.introduction", prose(introduction)) : el("p.lead", !lessons.length ? "Your lecturer will give you a link to each lesson." : next
       ? "In each step you predict what will happen, run a real model, and find out why. All you need is basic probability. A wrong guess costs nothing, and is the fastest way to learn."
       : "Download your hand-in, and then take the paper's model apart on the Explore page."),
     el(
       ".row", next && link(".go", [next.name], {}, `${asked ? "Continue" : "Start"}: ${next.title}`), actions,
       asked > 0 && el("span.hint", `Predictions: ${asked - surprises} right, ${surprises} ${surprises === 1 ? "surprise" : "surprises"}`),
     ),
-    mistakes.length > 0 && el(".mistakes", {role: "alert"}, el("strong", "These lesson files have a mistake, and are left out:"), el("ul", mistakes.map((text) => el("li", text)))),
+    mistakes.length > 0 && el(".mistakes", {role: "alert"}, el("strong", "These files have a mistake, so some lessons may be missing:"), el("ul", mistakes.map((text) => el("li", text)))),
     el("ol.lessons", lessons.map(lessonCard)),
   )
 }
@@ -55,29 +56,29 @@ export function surroundings({lessons}, {lesson: name, name: stepName}) {
   const number = lessons.findIndex((each) => each.name === name), lesson = lessons[number]
   const at = lesson?.steps.findIndex((each) => each.name === stepName) ?? -1
   if (at < 0) return null
-  const following = lessons[number + 1], isLast = at === lesson.steps.length - 1
+  const following = lesson.hidden ? null : lessons[number + 1], isLast = at === lesson.steps.length - 1
   return {
-    lesson, number, at, isLast,
+    lesson, at, isLast,
     previous: at ? [name, lesson.steps[at - 1].name] : [],
     next: !isLast ? [name, lesson.steps[at + 1].name] : following ? [following.name, following.steps[0].name] : [],
     nextText: !isLast ? "Next" : following ? `Next lesson: ${following.title}` : "Back to the lessons",
   }
 }
 
-export const trail = ({lesson, number, at}) => [
-  link("", [], {}, "‹ All lessons"), el("strong", `${number + 1}. ${lesson.title}`),
+export const trail = ({lesson, at}) => [
+  link("", [], {}, "‹ All lessons"), el("strong", lesson.number ? `${lesson.number}. ${lesson.title}` : lesson.title),
   el("ol.dots", lesson.steps.map(({name, title, done}, index) => el("li", link(
     done ? ".done" : "", [lesson.name, name],
     {title, "aria-label": `Step ${index + 1}: ${title}${done ? ", done" : ""}`, "aria-current": index === at && "step"}, done ? "✓" : `${index + 1}`,
   )))),
-  button("Restart lesson", () => send("page", "forget"), {class: "quiet"}),
+  button(lesson.assignment ? "Start again" : "Restart lesson", () => send("page", "forget"), {class: "quiet"}),
 ]
 
 export function onward({lesson, at, isLast, previous, next, nextText}) {
   const asked = count(lesson.steps, ({right}) => right != null), done = lesson.steps[at].done
   return [
-    isLast && isDone(lesson) && el("p.finished", `Lesson finished. You predicted ${count(lesson.steps, ({right}) => right)} of ${asked} results.`),
+    isLast && isDone(lesson) && !lesson.assignment && el("p.finished", `Lesson finished. You predicted ${count(lesson.steps, ({right}) => right)} of ${asked} results.`),
     at > 0 && link("", previous, {}, "‹ Previous"),
-    link(done ? ".go.next" : ".next", next, {}, `${done || isLast ? nextText : "Skip"} ›`),
+    link(done ? ".go.next" : ".next", next, {}, `${done || isLast ? nextText : lesson.assignment ? "Next" : "Skip"} ›`),
   ]
 }

@@ -1,6 +1,7 @@
 // A lesson's text, from the trees of lessons/prose.py, with its formulas and its glossary.
 import {el, fill} from "lab/dom.js"
 import {formula} from "lab/learn/formula.js"
+import {lessonPicture} from "lab/learn/lesson_pictures.js"
 import {current} from "lab/wire.js"
 
 const tip = el(".term-tip", {id: "term-tip", role: "tooltip", hidden: true})
@@ -29,6 +30,7 @@ export function prose(nodes) {
     const [tag, ...children] = node, [first, ...rest] = children
     if (tag === "math" || tag === "formula") return formula(first, tag === "formula")
     if (tag === "number") return el("b.measured", first)
+    if (tag === "picture") return lessonPicture(first, rest[0])
     if (tag === "term") return term(first, prose(rest))
     if (tag === "a") return el("a", {href: first, rel: "noreferrer", target: !first.startsWith("?") && "_blank"}, prose(rest))
     return el(tag, prose(children))
