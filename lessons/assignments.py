@@ -1,16 +1,19 @@
 """Each student's own version of an assignment. docs/homework.md describes them."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
+from pathlib import Path
 
 from lrbm import assets
+from lrbm.engine.errors import LabError
 
 from .drawing import OWN_NUMBER, drawn, filled_in, identity, name_in, own_seed
 from .handin import HandIn
 from .header import header_of, split_header
 from .lesson import Assignment, Lesson, Step
-from .mistakes import Mistake
+from .mistakes import Mistake, note
 from .prose import Prose, blocks, line_of
 from .questions import NumericQuestion
 from .stripping import for_students
@@ -32,12 +35,29 @@ def read_for_everybody(text: str, read: Callable[[str], Lesson]) -> Lesson:
     return lesson
 
 
+def looks_like_an_assignment(path: Path) -> bool:
+    """For a file that cannot be read as a lesson."""
+    try:
+        with path.open("rb") as file:
+            return bool(re.search(rb"(?im)^\s*(assignment|draw)\s*:", file.read(2**20)))
+    except OSError:
+        return False
+
+
+def outline(lesson: Lesson, student: str) -> Lesson:
+    """The student's copy for a list of what is done. If it has a mistake with those numbers, the specimen's will do."""
+    try:
+        return students_copy(lesson, student or SPECIMEN)
+    except LabError:
+        return students_copy(lesson, SPECIMEN)
+
+
 def version(assignment: Assignment, text: str, values: Mapping[str, str], seed: int) -> Lesson:
     """The lesson in `text`, which is the assignment's own or the stripped one, with those numbers."""
     lesson = assignment.read(filled_in(text, values))
     steps = (
         replace(step, seed=seed, drawn={name: values[name] for name in names})
-        for step, names in zip(lesson.steps, _own_numbers_by_step(text), strict=True)
+        for step, names in zip(lesson.steps, _own_numbers_by_step(text), strict=False)  # a draft may lack steps
     )
     return replace(lesson, steps=tuple(steps), assignment=assignment)
 
@@ -54,7 +74,9 @@ def students_copy(lesson: Lesson, student: str) -> Lesson:
 
 def own_version(lesson: Lesson, hand_in: HandIn) -> Lesson:
     """The lesson as that hand-in is to be marked."""
-    return with_answers(lesson, drawn_for(lesson, hand_in) or hand_in.student)
+    if lesson.assignment and lesson.assignment.is_stripped:
+        raise LabError(f"{lesson.path} is the copy for students, without the answers: mark with your own file.")
+    return with_answers(lesson, drawn_for(lesson, hand_in) or own_key(lesson, hand_in))
 
 
 def own_key(lesson: Lesson, hand_in: HandIn) -> str:
@@ -63,9 +85,9 @@ def own_key(lesson: Lesson, hand_in: HandIn) -> str:
 
 
 def drawn_for(lesson: Lesson, hand_in: HandIn) -> str:
-    """Whose numbers the student has. Once there is an answer they stay, even if the name is corrected."""
+    """Whose numbers the student began the assignment with, if at all. They stay when the name is corrected."""
     records = (record for (name, _), record in hand_in.records.items() if name == lesson.name)
-    return next((each.drawn_for for each in records if each.drawn_for and each.has_work), own_key(lesson, hand_in))
+    return next((record.drawn_for for record in records if record.drawn_for), "")
 
 
 def borrowed(lesson: Lesson, hand_in: HandIn) -> str:
@@ -82,22 +104,35 @@ def open_numbers(step: Step) -> set[str]:
     return {*setup.shown_numbers, *quoted, *(setup.goal.names if setup.goal else ())}
 
 
+def is_run(step: Step) -> bool:
+    """Whether an assignment's experiment has anything to show. If not, it serves only to compute the answer."""
+    return bool(step.setup and (step.setup.views or step.setup.controls or open_numbers(step)))
+
+
 @lru_cache(maxsize=512)
 def _version_for(assignment: Assignment, text: str, student: str) -> Lesson:
-    return version(assignment, text, drawn(assignment.draws, student), own_seed(student))
+    try:
+        lesson = version(assignment, text, drawn(assignment.draws, student), own_seed(student))
+    except Mistake as mistake:
+        raise LabError(f"The assignment has a mistake with this student's numbers: {mistake}") from mistake
+    if text == assignment.template and not assignment.is_stripped:
+        return lesson
+    return replace(lesson, steps=tuple(step if is_run(step) else replace(step, setup=None) for step in lesson.steps))
 
 
 @lru_cache(maxsize=32)
 def _own_numbers_by_step(text: str) -> list[list[str]]:
     """The names of the own numbers that a student meets in each step, the header's among them."""
     nodes, lines = blocks(split_header(text)[1]), text.split("\n")
-    for node in nodes:
-        if node.tag in ("h1", "h2") and OWN_NUMBER.search(lines[line_of(node) - 1]):
-            raise Mistake(line_of(node), "A title is the same for everybody: quote a student's own number below it.")
+    starts = [line_of(node) - 1 for node in nodes if node.tag == "h2"]
+    if not starts:
+        return []
+    header = lines[: line_of(nodes[0]) - 1]
+    for at in (*range(len(header), starts[0]), *starts):
+        if OWN_NUMBER.search(lines[at]):
+            raise Mistake(at + 1, "Titles and the summary are the same for everybody: quote own numbers in a step.")
     if (stripped := for_students(text)) != text:
         return _own_numbers_by_step(stripped)
-    starts = [line_of(node) - 1 for node in nodes if node.tag == "h2"]
-    header = lines[: line_of(nodes[0]) - 1] if nodes else []
     parts = (header + lines[start:end] for start, end in zip(starts, [*starts[1:], None], strict=False))
     return [sorted({name_in(found) for found in OWN_NUMBER.finditer("\n".join(part))}) for part in parts]
 
@@ -114,4 +149,4 @@ def _keep_the_answer_hidden(step: Step) -> None:
         return
     if (name := question.answer.names[0]) in open_numbers(step):
         advice = f"take it out of `numbers`, `goal` and the text, or ask for something that follows from {name}"
-        raise Mistake(question.line, f"{name} is the answer, and the student would be sent it: {advice}.")
+        note(Mistake(question.line, f"{name} is the answer, and the student would be sent it: {advice}."))

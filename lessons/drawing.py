@@ -3,7 +3,7 @@
 import hashlib
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 
 from .mistakes import Mistake, known, on_line
@@ -11,7 +11,7 @@ from .yaml_blocks import YamlEntry
 
 Draws = Mapping[str, Sequence[str]]  # the values that each name can take, as text
 
-OWN_NUMBER = re.compile(r"<<[ \t]*([A-Za-z_][\w-]*)[ \t]*>>")
+OWN_NUMBER = re.compile(r"<<[ \t]*([A-Za-z_][\w.-]*)[ \t]*>>")
 _MOST_VALUES = 10_000
 _SEEDS = 1_000_000
 _DECIMAL = r"[-+]?(?:\d{1,9}(?:\.\d{1,9})?|\.\d{1,9})"
@@ -28,7 +28,8 @@ def identity(text: str) -> str:
 
 def drawn(draws: Draws, student: str) -> dict[str, str]:
     """Each value depends on its own name and list only, so that the rest of the file may change."""
-    return {name: values[_number(student, name) % len(values)] for name, values in draws.items()}
+    # The columns of a table, `rare.image` and `rare.biases`, take the same row.
+    return {name: values[_number(student, name.partition(".")[0]) % len(values)] for name, values in draws.items()}
 
 
 def own_seed(student: str) -> int:
@@ -58,16 +59,27 @@ def filled_in(text: str, values: Mapping[str, str]) -> str:
 
 
 def read_draws(block: YamlEntry) -> dict[str, tuple[str, ...]]:
-    """The header's `draw`: for each name a list, or a range such as `0.5 to 1.5 by 0.1`."""
+    """The header's `draw`: for each name a list, a range such as `0.5 to 1.5 by 0.1`, or a table."""
     draws = {}
-    for name, entry in block.mapping().items():
-        items = [" ".join(item.text().split()) for item in entry.items()]
+    for name, entry, cells in _columns(block):
+        items = [" ".join(cell.text().split()) for cell in cells]
         values = _range(items[0], entry.line) if len(items) == 1 else items
         if len(values) < 2 or not all(values):
             advice = "a list such as `[1, 2, 4]`, or a range such as `0.5 to 1.5 by 0.1`"
             raise Mistake(entry.line, f"{name} needs two or more values to draw from: {advice}.")
         draws[name] = tuple(re.sub(r"^-(?=[\d.]+$)", "−", value) for value in values)
     return draws
+
+
+def _columns(block: YamlEntry) -> Iterator[tuple[str, YamlEntry, list[YamlEntry]]]:
+    for name, entry in block.mapping().items():
+        if not any(item.is_mapping for item in entry.items()):
+            yield name, entry, entry.items()
+            continue
+        rows = [item.mapping() for item in entry.items()]
+        if odd := [item for item, row in zip(entry.items(), rows, strict=True) if row.keys() != rows[0].keys()]:
+            raise Mistake(odd[0].line, f"Each row of {name} needs the keys of the first: {', '.join(rows[0])}.")
+        yield from ((f"{name}.{key}", entry, [row[key] for row in rows]) for key in rows[0])
 
 
 def _range(text: str, line: int) -> list[str]:

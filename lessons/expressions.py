@@ -50,10 +50,10 @@ class Expression:
             if len(source) > _LONGEST:
                 raise SyntaxError
             tree = ast.parse(source, mode="eval").body
-            names = [known("number or setting", name, allowed) for name in _names(tree)]
+            names = _names(tree)
         except (SyntaxError, ValueError) as error:
             raise LabError(f"Cannot read {text[:80]!r}: {_ADVICE}.") from error
-        return cls(text, tuple(dict.fromkeys(names)), tree)
+        return cls(text, tuple(dict.fromkeys(known("number or setting", name, allowed) for name in names)), tree)
 
     @property
     def is_a_name(self) -> bool:

@@ -10,6 +10,7 @@ from lrbm.engine.errors import LabError
 from lrbm.engine.io.formats import Format
 
 from .asked import Asked
+from .drawing import identity
 from .experiment_run import ExperimentRun
 from .figures import Figure, from_version_1
 from .lesson import Step
@@ -69,7 +70,7 @@ class Record:
 
     def is_within(self, other: "Record | None") -> bool:
         """Whether `other` holds all that the student did here."""
-        if other is None or other.drawn_for != self.drawn_for:
+        if other is None or identity(other.drawn_for) != identity(self.drawn_for):
             return False
         same_words = self.answer in (None, other.answer) and self.explanation in (None, other.explanation)
         return same_words and self.results.keys() <= other.results.keys()

@@ -8,7 +8,7 @@ from itertools import takewhile
 from markdown_it.tree import SyntaxTreeNode as Node
 
 from .header import Header
-from .mistakes import Mistake
+from .mistakes import Mistake, carrying_on
 from .numeric_reader import is_number_block, read_numeric
 from .prose import line_of, prose, source
 from .questions import Choice, Explanation, Question
@@ -47,7 +47,12 @@ def read_question(
             (line_of(item), _choice(item, more, numbers, True)) for item, more in _items(answers[1 + len(quoted) :])
         ]
         return read_numeric(asked, answers[0], setup, prose(_unquoted(quoted), numbers), slips)
-    choices = [_choice(item, feedback, numbers, not header.assignment) for item, feedback in _items(answers)]
+    choices, items = [], _items(answers)
+    for item, feedback in items:
+        with carrying_on():
+            choices.append(_choice(item, feedback, numbers, not header.assignment))
+    if len(choices) < len(items):
+        return replace(asked, choices=tuple(choices))
     if len({choice.source for choice in choices}) < max(len(choices), 2):
         raise Mistake(line_of(heading), "A question needs two or more different answers, each `- [ ] like this`.")
     if not any(choice.right for choice in choices):

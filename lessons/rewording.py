@@ -4,13 +4,16 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
+from lrbm.engine.errors import LabError
+
 from .asked import Asked, digest
 from .assignments import with_answers
 from .course import Course
 from .handin import HandIn, Record
 from .lesson import Lesson, Step
+from .links import slug
 from .questions import Choice, NumericQuestion, Question
-from .reader import name_of, slug
+from .reader import name_of
 from .wording import are_same, contradict, likeness
 
 Place = tuple[str, str]  # a lesson and a step
@@ -44,7 +47,7 @@ def as_worded_now(hand_in: HandIn, course: Course) -> Reworded:
         if not (place := places.get(old)):
             records[old] = record
             if record.has_work:
-                notes.append(Note(*old, _why_gone(old, course), True))
+                notes.append(Note(*old, _why_gone(old, record, course), True))
             continue
         lesson = with_answers(course.lessons[place[0]], record.drawn_for)
         step = next(step for step in lesson.steps if step.name == place[1])
@@ -55,8 +58,10 @@ def as_worded_now(hand_in: HandIn, course: Course) -> Reworded:
     return Reworded(replace(hand_in, records=records), notes)
 
 
-def _why_gone(place: Place, course: Course) -> str:
+def _why_gone(place: Place, record: Record, course: Course) -> str:
     lesson, step = place
+    if lesson in course.lessons and not _own(course.lessons[lesson], record):
+        return "The assignment has a mistake with this student's numbers, which `lrbm lesson check` may find."
     if lesson in course.lessons:
         return f"The lesson has no step {step} any more. If it has a new title, {_advice(step, 'that title')}"
     if any(name_of(broken.path) == lesson for broken in course.broken):
@@ -82,6 +87,12 @@ def _told(lesson: Lesson, was: str) -> list[str]:
     for known in found:
         found += [now for old, now in lesson.reworded if _is_named(known, old) and now not in found]
     return found[1:]
+
+
+def renamed(lesson: Lesson, step: str) -> str:
+    """Today's name of a step that a link names by an earlier title, by the lesson's `reworded`; or else `step`."""
+    names = map(slug, [step, *_told(lesson, step)])
+    return next((name for name in names if lesson.step(name)), step)
 
 
 def _is_named(known: str, text: str) -> bool:
@@ -110,20 +121,25 @@ def _lesson_now(name: str, hand_in: HandIn, course: Course) -> Lesson | None:
         return None
     records = {place: record for place, record in hand_in.records.items() if place[0] == name}
     titles = {record.asked.lesson for record in records.values() if record.asked}
-    hits = [found[0] for place, record in records.items() if (found := _elsewhere(place, record, course))]
     scores = {
         lesson: _TOLD * (lesson.name in map(slug, _told(lesson, name)))
-        + (lesson.title in titles)
-        + hits.count(lesson.name)
+        + _PLENTY * (lesson.title in titles)
+        + sum(_evidence_in(lesson, step, record) for (_, step), record in records.items())
         for lesson in course.lessons.values()
     }
-    return _best(scores, 1)
+    return _best(scores, _PLENTY, _ENOUGH)
+
+
+def _evidence_in(lesson: Lesson, name: str, record: Record) -> int:
+    """For the likeliest step of that lesson, if it is enough to go by."""
+    own = _own(lesson, record) if bool(lesson.assignment) == bool(record.drawn_for) else None
+    most = max((_evidence(name, record, own, step) for step in own.steps), default=0) if own else 0
+    return most if most >= _ENOUGH else 0
 
 
 def _place_now(old: Place, record: Record, home: Lesson | None, course: Course) -> Place | None:
-    if not home:
+    if not home or not (lesson := _own(home, record)):
         return None
-    lesson = with_answers(home, record.drawn_for)
     if (same := lesson.step(old[1])) and _is_unchanged(record, lesson, same):
         return lesson.name, same.name
     scores = {step: _evidence(old[1], record, lesson, step) for step in lesson.steps}
@@ -140,9 +156,17 @@ def _place_now(old: Place, record: Record, home: Lesson | None, course: Course) 
 def _elsewhere(old: Place, record: Record, course: Course) -> Place | None:
     """The step in another lesson that this record is of."""
     others = (each for each in course.lessons.values() if bool(each.assignment) == bool(record.drawn_for))
-    lessons = [with_answers(each, record.drawn_for) for each in others if each.name != old[0]]
+    lessons = [own for each in others if each.name != old[0] and (own := _own(each, record))]
     scores = {(each.name, step.name): _evidence(old[1], record, each, step) for each in lessons for step in each.steps}
     return _best(scores, _PLENTY)
+
+
+def _own(lesson: Lesson, record: Record) -> Lesson | None:
+    """None if the lesson cannot be read with that student's numbers."""
+    try:
+        return with_answers(lesson, record.drawn_for)
+    except LabError:
+        return None
 
 
 def _is_unchanged(record: Record, lesson: Lesson, step: Step) -> bool:
@@ -229,11 +253,11 @@ def _doubt(record: Record, lesson: Lesson, step: Step, question: Question) -> st
         return None
     if moved := [name for name, value in asked.drawn.items() if step.drawn.get(name, value) != value]:
         return f"The student had another value of {', '.join(moved)}: put the header's `draw` back as it was."
+    unit = question.unit if isinstance(question, NumericQuestion) else ""
+    if (asked.unit or unit == "%") and not are_same(asked.unit, unit) and not _is_told(lesson, asked.unit, unit):
+        return f"The unit was “{asked.unit}”, and is now “{unit}”."
     if _is_told(lesson, asked.question, question.source):
         return None
-    is_other_unit = isinstance(question, NumericQuestion) and "" != asked.unit != question.unit
-    if is_other_unit or not (question.accepts(record.answer) or not is_numeric):
-        return f"The answer “{record.answer}” was given in another unit."
     if contradict(asked.question, question.source, _SMALL_EDIT):
         advice = _advice(asked.question, "today's question")
         return f"The question seems to ask something else now. If it does not, {advice}"

@@ -6,7 +6,7 @@ from dataclasses import replace
 from lrbm.engine.jobs import Job
 
 from .asked import Asked
-from .assignments import open_numbers, own_key, with_answers
+from .assignments import is_run, open_numbers, own_key, with_answers
 from .experiment_run import ExperimentRun
 from .handin import HandIn, Record, Result
 from .judging import first_numbers
@@ -25,7 +25,7 @@ def simulating(
         answer = yield from _answering(step, step.name not in wrong)
         words = explanation if step.explanation else None
         record = Record(answer, words, asked=Asked.of(own, step, answer), drawn_for=key)
-        if setup := step.setup:
+        if (setup := step.setup) and (is_run(step) or not lesson.assignment):
             only = open_numbers(step) if lesson.assignment else None
             record = replace(record, first=Result.of((yield from ExperimentRun(setup, {}, step.seed).running()), only))
             if setup.goal and step.name not in wrong:

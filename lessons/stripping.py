@@ -2,13 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
-from typing import Any
 
 import yaml
 from markdown_it.tree import SyntaxTreeNode as Node
 
+from .drawing import OWN_NUMBER, name_in
 from .header import split_header
 from .numeric_reader import is_number_block, number_entries
 from .prose import blocks, line_of, source
@@ -16,6 +16,7 @@ from .question_reader import BOX, is_choices
 from .yaml_blocks import YamlEntry
 
 _SECRET_KEYS = "claims", "solution"
+_OPEN_SECTIONS = "", "question", "try", "explain"
 _LINK_TARGET = re.compile(r"^ {0,3}\[([^\]\n]+)\]:[ \t]*\S.*$", re.MULTILINE)
 
 
@@ -39,13 +40,27 @@ def for_students(text: str) -> str:
             is_past_question = True
         elif node.type == "fence" and re.search("experiment|figure", node.info.lower()):
             kept.append(_without_secrets(node))
-        elif not (is_past_question or section == "result" or (section, node.type) == ("explain", "blockquote")):
+        elif section in _OPEN_SECTIONS and not is_past_question and (section, node.type) != ("explain", "blockquote"):
             kept.append("\n".join(lines[slice(*node.map or (0, 0))]).rstrip())
     shown = "\n\n".join(kept)
     # A target that no link uses is Markdown's way to write a comment.
     targets = [found[0] for found in _LINK_TARGET.finditer(body) if f"[{found[1].lower()}]" in shown.lower()]
-    top = {name: _plain(entry.node) for name, entry in header.items()} | {"answers": "withheld"}
+    top = {name: _written(entry.node) for name, entry in header.items()} | {"answers": "withheld"}
+    if "draw" in header:
+        # A number that only an answer or a solution uses is as secret as they are.
+        used = {name_in(found) for found in OWN_NUMBER.finditer(f"{shown} {top.get('settings')} {top.get('reworded')}")}
+        top["draw"] = _mapping(_draws(header["draw"], used))
     return "\n\n".join([f"---\n{_as_yaml(top)}---", shown, *targets]) + "\n"
+
+
+def _draws(block: YamlEntry, used: set[str]) -> Iterator[tuple[str, str]]:
+    for name, entry in block.mapping().items():
+        if name in used:
+            yield name, _written(entry.node)
+        elif any(each.startswith(f"{name}.") for each in used):
+            rows = (item.mapping().items() for item in entry.items())
+            kept = (((key, _written(cell.node)) for key, cell in row if f"{name}.{key}" in used) for row in rows)
+            yield name, f"[{', '.join(map(_mapping, kept))}]"
 
 
 def _section(heading: Node) -> str:
@@ -55,7 +70,7 @@ def _section(heading: Node) -> str:
 
 def _unanswered(node: Node) -> Iterator[str]:
     if is_number_block(node):
-        unit = {name: entry.text() for name, entry in number_entries(node).items() if name == "unit"}
+        unit = {name: _written(entry.node) for name, entry in number_entries(node).items() if name == "unit"}
         yield f"```number\n{_as_yaml({'answer': '0', 'tolerance': '0'} | unit)}```"
     else:
         yield from (f"- [x] {BOX.sub('', source(item.children[0]), 1)}" for item in node.children if item.children)
@@ -63,15 +78,24 @@ def _unanswered(node: Node) -> Iterator[str]:
 
 def _without_secrets(block: Node) -> str:
     entries = YamlEntry.read(block.content, line_of(block) + 1, "the block").mapping()
-    kept = {name: _plain(entry.node) for name, entry in entries.items() if name not in _SECRET_KEYS}
-    return f"```{block.info}\n{_as_yaml(kept | ({'solution': {}} if 'goal' in kept else {}))}```"
+    kept = {name: _written(entry.node) for name, entry in entries.items() if name not in _SECRET_KEYS}
+    return f"```{block.info}\n{_as_yaml(kept | ({'solution': '{}'} if 'goal' in kept else {}))}```"
 
 
-def _plain(node: yaml.Node) -> Any:
+def _as_yaml(entries: Mapping[str, str]) -> str:
+    return "".join(f"{name}: {value}\n" for name, value in entries.items())
+
+
+def _mapping(entries: Iterable[tuple[str, str]]) -> str:
+    return "{" + ", ".join(f"{json.dumps(name)}: {value}" for name, value in entries) + "}"
+
+
+def _written(node: yaml.Node) -> str:
+    """A YAML value on one line, without its comments."""
     if isinstance(node, yaml.MappingNode):
-        return {key.value: _plain(value) for key, value in node.value}
-    return [*map(_plain, node.value)] if isinstance(node, yaml.SequenceNode) else node.value
-
-
-def _as_yaml(entries: dict[str, Any]) -> str:
-    return "".join(f"{name}: {json.dumps(value, ensure_ascii=False)}\n" for name, value in entries.items())
+        return _mapping((key.value, _written(value)) for key, value in node.value)
+    if isinstance(node, yaml.SequenceNode):
+        return f"[{', '.join(map(_written, node.value))}]"
+    # An own number without quotes may stand for a whole list.
+    is_bare = isinstance(node, yaml.ScalarNode) and not node.style and OWN_NUMBER.fullmatch(node.value)
+    return node.value if is_bare else json.dumps(node.value, ensure_ascii=False)

@@ -5,7 +5,9 @@ python tools/write_samples.py
 A sample stands for the files that people have, so one that exists is never replaced.
 """
 
+import shutil
 from collections.abc import Callable
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +16,12 @@ import numpy as np
 import lrbm
 from lrbm.engine.finetuning import storage
 from lrbm.engine.io import runs
+from lrbm.engine.jobs import complete
 from lrbm.engine.sweeps import folder
+from lrbm.lessons import handin
+from lrbm.lessons.assignments import READY
+from lrbm.lessons.course import load_course
+from lrbm.lessons.simulation import simulating
 
 SAMPLES = Path(__file__).parents[1] / "tests" / "samples"
 SMALL: dict[str, Any] = {"maps": 2, "radius": 2, "periodic": True, "batch_size": 6, "updates": 8}
@@ -48,12 +55,22 @@ def write_sweep(path: Path) -> None:
     lrbm.sweep({"periodic": [False, True]}, patches(), out=path, seeds=1, workers=1, **fixed)
 
 
+def write_hand_in(path: Path) -> None:
+    """To the sample of an assignment, with one wrong answer."""
+    lesson = load_course(SAMPLES / "assignment-v1.md").lessons["assignment-v1"]
+    hand_in = complete(simulating(lesson, "Student 017", "017", wrong=["one-hidden-unit"]))
+    hand_in.saved = datetime.now(UTC).isoformat(timespec="seconds")
+    path.write_bytes(hand_in.to_bytes())
+
+
 WRITERS: dict[str, Callable[[Path], object]] = {
     f"run-v{runs.FORMAT.version}.npz": lambda path: by_score().save(path),
     f"run-tempering-v{runs.FORMAT.version}.npz": lambda path: by_tempering().save(path),
     f"checkpoint-v{runs.CHECKPOINT_FORMAT.version}.npz": write_checkpoint,
     f"network-v{storage.FORMAT.version}.npz": lambda path: lrbm.finetune(by_score(), updates=20).save(path),
     f"sweep-v{folder.FORMAT.version}": write_sweep,  # its data.npz is the sample of a saved data set
+    "assignment-v1.md": lambda path: shutil.copy(READY, path),
+    f"hand-in-v{handin.FORMAT.version}.json": write_hand_in,
 }
 
 if __name__ == "__main__":

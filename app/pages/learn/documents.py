@@ -7,33 +7,67 @@ from urllib.parse import urlencode, urlsplit
 import segno
 
 from lrbm.engine.errors import LabError
+from lrbm.lessons.assignments import drawn_for, looks_like_an_assignment, outline
 from lrbm.lessons.course import Course
 from lrbm.lessons.experiment_run import ExperimentRun
 from lrbm.lessons.handin import HandIn, Record, Result
 from lrbm.lessons.lesson import Lesson, Step
 from lrbm.lessons.prose import Prose, filled
+from lrbm.lessons.questions import NumericQuestion
 from lrbm.lessons.setups import Setup
+
+from . import numeric
+from .homework import tasks
 
 _ABOUT_THE_FIRST_RUN = ["p", ["em", "That describes the first run. The experiment now shows another."]]
 
 
-def overview(course: Course, progress: HandIn) -> dict[str, Any]:
-    """The list of lessons, with how far the student is in each."""
+def overview(course: Course, progress: HandIn, opened: Lesson | None = None) -> dict[str, Any]:
+    """The list of lessons, with how far the student is in each. A hidden one is in it only while it is `opened`."""
 
     def about(lesson: Lesson, step: Step) -> dict[str, Any]:
         record = progress.record(lesson.name, step.name)
-        choice = step.question and step.question.choice(record.answer)
-        # Whether a prediction was right is not given away before its experiment has run.
-        right = choice.right if choice and (record.first or not step.setup) else None
-        return {"name": step.name, "title": step.title, "done": record.completes(step), "right": right}
+        done, right = is_done(lesson, step, record), None if lesson.assignment else _is_right(step, record)
+        return {"name": step.name, "title": step.title, "done": done, "right": right}
+
+    def steps(lesson: Lesson) -> list[dict[str, Any]]:
+        if lesson.assignment:
+            lesson = outline(lesson, drawn_for(lesson, progress))
+        return [about(lesson, step) for step in lesson.steps]
 
     lessons = [
         {"name": lesson.name, "title": lesson.title, "summary": lesson.summary, "minutes": lesson.minutes}
-        | {"steps": [about(lesson, step) for step in lesson.steps]}
-        for lesson in course.lessons.values()
+        | {"steps": steps(lesson), "assignment": bool(lesson.assignment)}
+        | {"number": course.number(lesson.name), "hidden": lesson.name not in course.listed}
+        for lesson in map(
+            course.lessons.__getitem__, dict.fromkeys([*course.listed, *([opened.name] if opened else [])])
+        )
     ]
-    mistakes = [f"{broken.path.name}, line {broken.line}: {broken.message}" for broken in course.broken]
-    return {"lessons": lessons, "mistakes": mistakes, "student": progress.student}
+    about_all = {"title": course.title, "introduction": course.introduction, "mistakes": _mistakes(course)}
+    return about_all | {"lessons": lessons, "student": progress.student}
+
+
+@lru_cache(maxsize=2)
+def _mistakes(course: Course) -> list[str]:
+    """A message may quote the faulty line, which in an assignment may hold an answer."""
+    unsaid = "This assignment has a mistake, which `lrbm lesson check` names."
+    return [
+        f"{broken.path.name}, line {broken.line}: {unsaid if looks_like_an_assignment(broken.path) else broken.message}"
+        for broken in course.obstacles
+    ]
+
+
+def is_done(lesson: Lesson, step: Step, record: Record) -> bool:
+    return bool(record.drawn_for) and all(tasks(step, record).values()) if lesson.assignment else record.completes(step)
+
+
+def _is_right(step: Step, record: Record) -> bool | None:
+    """Whether a prediction was right is not given away before its experiment has run."""
+    if not step.question or not record.answers(step) or (step.setup and not record.first):
+        return None
+    if isinstance(step.question, NumericQuestion):
+        return numeric.is_right(step.question, record)
+    return bool((choice := step.question.choice(record.answer)) and choice.right)
 
 
 @lru_cache(maxsize=256)
@@ -45,15 +79,17 @@ def _opening(course: Course, step: Step) -> tuple[Prose, Prose, frozenset[str]]:
 
 
 @lru_cache(maxsize=256)
-def step(course: Course, lesson: Lesson, step: Step) -> dict[str, Any]:
-    """What a student may see of a step before answering."""
-    text, question, _ = _opening(course, step)
-    return {
-        "lesson": lesson.name,
-        "name": step.name,
-        "title": step.title,
+def step(course: Course, lesson: Lesson, step: Step, is_locked: bool = False) -> dict[str, Any]:
+    """What a student may see of a step before answering. An assignment `is_locked` until it has the student's name."""
+    about = {"lesson": lesson.name, "name": step.name, "title": step.title, "assignment": bool(lesson.assignment)}
+    if is_locked:
+        return about | {"locked": True}
+    (text, asked, _), question = _opening(course, step), step.question
+    kind = {"numeric": {"unit": question.unit}} if isinstance(question, NumericQuestion) else {}
+    return about | {
         "text": text,
-        "question": step.question and {"text": question, "choices": [choice.text for choice in step.question.choices]},
+        "question": question and {"text": asked, "choices": [choice.text for choice in question.choices]} | kind,
+        "points": step.points,
         "figure": bool(step.figure),
         "experiment": step.setup and _experiment(step.setup),
     }
@@ -71,14 +107,17 @@ def _experiment(setup: Setup) -> dict[str, Any]:
 
 def record(course: Course, lesson: Lesson, step: Step, record: Record, on_screen: Result | None) -> dict[str, Any]:
     """What the student has done in the step, and the text that this has earned, as it stands beside `on_screen`."""
-    choices = step.question.choices if step.question else ()
-    choice = step.question.choice(record.answer) if step.question else None
+    question, is_answered = step.question, record.answers(step)
+    choices = question.choices if question else ()
+    choice = question.choice(record.answer) if question and is_answered else None
     shown: dict[str, Any] = {
         "of": [lesson.name, step.name],
-        "answer": choices.index(choice) if choice else None,
+        # A number counts as the first and only choice.
+        "answer": choices.index(choice) if choice else 0 if is_answered else None,
+        "earlier": record.answer if question and record.is_unsure else None,
         "ran": False,
     }
-    if (step.question and not choice) or (step.setup and not record.first):
+    if (question and not is_answered and not lesson.assignment) or (step.setup and not record.first):
         return shown
     texts = step.setup.texts(record.first.numbers) if step.setup and record.first else {}
     seen = set(_opening(course, step)[2])
@@ -86,14 +125,15 @@ def record(course: Course, lesson: Lesson, step: Step, record: Record, on_screen
     def text(nodes: Prose) -> Prose:
         return course.glossary.marked(filled(nodes, texts), seen)
 
-    shown |= {"ran": True, "right": [at for at, each in enumerate(choices) if each.right]}
-    shown |= {
-        "feedback": choice and text(choice.feedback),
-        "result": text(step.result),
-        "challenge": text(step.challenge),
-    }
+    shown |= {"ran": True, "feedback": None}
+    if isinstance(question, NumericQuestion) and not lesson.assignment:
+        shown |= {"right": [0] if _is_right(step, record) else [], "feedback": text(numeric.feedback(question, record))}
+    elif not lesson.assignment:
+        shown["right"] = [at for at, each in enumerate(choices) if each.right]
+        shown["feedback"] = choice and text(choice.feedback)
+    shown |= {"result": text(step.result), "challenge": text(step.challenge)}
     if (first := record.first) and on_screen and (on_screen.controls, on_screen.seed) != (first.controls, first.seed):
-        if choice:
+        if shown["feedback"]:
             shown["feedback"] += [_ABOUT_THE_FIRST_RUN]
         if filled(step.result, texts) != step.result:  # it quotes numbers
             shown["result"] += [_ABOUT_THE_FIRST_RUN]
@@ -104,7 +144,7 @@ def record(course: Course, lesson: Lesson, step: Step, record: Record, on_screen
         else:
             shown["goal"] = "reached" if record.solved else "open"
     if asked := step.explanation:
-        model = text(asked.model_answer) if record.explanation else None
+        model = text(asked.model_answer) if record.explanation and not lesson.assignment else None
         shown["explanation"] = {"text": text(asked.text), "own": record.explanation, "model": model}
     return shown
 
@@ -122,7 +162,7 @@ def experiment_run(run: ExperimentRun, with_numbers: bool) -> dict[str, Any]:
 
 
 @lru_cache(maxsize=256)
-def join(address: str, **link: int) -> dict[str, Any]:
+def join(address: str, **link: int | str) -> dict[str, Any]:
     """The link to a step, and its QR code as rows of 0 and 1."""
     url = f"{address}?{urlencode({'page': 'learn'} | link)}"
     try:

@@ -1,6 +1,7 @@
 // @ts-check
 // A student's explanation. It is saved as it is typed, and the model answer appears once it is sent.
 import {el, fill, uniqueId} from "lab/dom.js"
+import {pointsOf} from "lab/learn/assignment.js"
 import {prose} from "lab/learn/prose.js"
 import {send, sendLatest} from "lab/wire.js"
 
@@ -15,8 +16,9 @@ for (const type of ["beforeunload", "pagehide", "popstate"]) window.addEventList
  * @param {unknown} question as `prose` takes it
  * @param {[string, string]} place the lesson and the step
  * @param {string} saved the text that the lab has
+ * @param {{assignment: boolean, points: Record<string, number>}} about the step. An assignment has no model answer.
  */
-export function explanationForm(question, [lesson, step], saved) {
+export function explanationForm(question, [lesson, step], saved, {assignment, points}) {
   // Should the connection be down, the text waits in the tab until it is back.
   const unsentKey = `lrbm-draft:${lesson},${step}`
   const id = uniqueId(), model = el(".model-answer"), submit = el("button"), state = el("span.hint.saving")
@@ -51,7 +53,7 @@ export function explanationForm(question, [lesson, step], saved) {
     if (!isUnsent() && text !== saved && text !== input.value.trim()) input.value = text
     saved = text
     submit.textContent = "Compare with an answer"
-    submit.hidden = Boolean(answer)
+    submit.hidden = assignment || Boolean(answer)
     if (model.hidden !== !answer) fill(model, el("strong", "Compare yours with this answer:"), prose(answer))
     model.hidden = !answer
   }
@@ -59,6 +61,6 @@ export function explanationForm(question, [lesson, step], saved) {
   model.hidden = true
   input.value = sessionStorage.getItem(unsentKey) ?? saved
   if (isUnsent()) save()
-  const form = el("form.explain", {onsubmit}, el("h3", "Explain"), el("div", {id}, prose(question)), input, el(".row", submit, state), model)
+  const form = el("form.explain", {onsubmit}, el("h3", "Explain", pointsOf(points.explanation)), el("div", {id}, prose(question)), input, el(".row", submit, state), model)
   return Object.assign(form, {show})
 }
