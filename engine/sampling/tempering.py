@@ -30,6 +30,11 @@ def inverse_temperatures(rungs: int, hottest: float) -> tuple[float, ...]:
     return tuple(np.linspace(1, 1 / hottest, rungs).tolist())
 
 
+def swap_chances(betas: Sequence[float], gaps: np.ndarray) -> np.ndarray:
+    """For each rung and the next hotter one, the chance that they swap states with those `gaps` (rungs, chains)."""
+    return np.exp(np.minimum(np.diff(betas)[:, None] * np.diff(gaps, axis=0), 0))
+
+
 class SwapRates(NamedTuple):
     """How often each rung has lately swapped with the next hotter one."""
 
@@ -59,6 +64,7 @@ class TemperedWalk:
         self._gibbs = GibbsWalk(backend, layer, count)
         self.rungs: list[tuple[np.ndarray, np.ndarray]] = []  # batches of v and h, from β = 1 on
         self.swaps = SwapRates()
+        self.swapped: dict[int, np.ndarray] = {}  # the lanes that the last step swapped, by their colder rung
         self._hot = {name: backend.zeros(values.shape) for name, values in layer.linear_arrays().items()}
         sides = layer.visible, layer.hidden
         self._lateral = {side.neighbours: backend.units(side.grid, count) for side in sides if side.neighbours}
@@ -110,10 +116,10 @@ class TemperedWalk:
         return -(states * field).reshape(side.grid.size, -1).sum(axis=0, dtype=np.float64)
 
     def _swap(self, rungs: list[tuple[np.ndarray, np.ndarray]], gaps: np.ndarray, draw: int) -> None:
-        chances = np.exp(np.minimum(np.diff(self.betas)[:, None] * np.diff(gaps, axis=0), 0))
+        chances = swap_chances(self.betas, gaps)
         accepted = uniforms(draw, chances.shape) < chances
-        for cold in range(self.swaps.steps % 2, len(rungs) - 1, 2):
-            lanes = np.flatnonzero(accepted[cold])
+        self.swapped = {cold: np.flatnonzero(accepted[cold]) for cold in range(self.swaps.steps % 2, len(rungs) - 1, 2)}
+        for cold, lanes in self.swapped.items():
             for ours, theirs in zip(rungs[cold], rungs[cold + 1], strict=True):
                 ours[..., lanes], theirs[..., lanes] = theirs[..., lanes], ours[..., lanes]
         self.rungs, self.swaps = rungs, self.swaps.after(chances[:, : self._count].mean(axis=1).tolist())
