@@ -22,6 +22,7 @@ from ...protocol.parts import Page
 from ...protocol.transfers import UploadedFiles
 from . import documents, homework, numeric
 from .answers import Answers
+from .handout import Handout
 from .pictures import Pictures
 from .stage import Stage
 from .trials import Trials
@@ -42,6 +43,7 @@ class LearnPage(Page):
         self._key = ""  # whose numbers the open assignment has; empty until it is begun
         self._stage = self.parts["figure"] = Stage(visitor)
         self.parts["pictures"] = Pictures(lambda: self.course)
+        self.parts["handout"] = Handout(self)
         self._trials = Trials(self._finished)
         self._on_screen: Result | None = None  # the last run that finished in this step
         self._before_typing: Record | None = None  # the open step's, while an explanation is typed and not yet sent

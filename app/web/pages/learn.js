@@ -2,6 +2,8 @@
 import {queryOf} from "lab/address.js"
 import {button, chooseFiles, dialog, el, fill} from "lab/dom.js"
 import {contents, onward, open, surroundings, trail} from "lab/learn/contents.js"
+import {handInDialog} from "lab/learn/hand_in.js"
+import {handoutPreview} from "lab/learn/handout/preview.js"
 import {hideTip, prose} from "lab/learn/prose.js"
 import {keepFitted} from "lab/learn/projector.js"
 import {room} from "lab/learn/room.js"
@@ -9,18 +11,6 @@ import {watchFigures} from "lab/learn/stage.js"
 import {stepView} from "lab/learn/step.js"
 import {liveVotes} from "lab/learn/votes/votes.js"
 import {current, send, upload, watch} from "lab/wire.js"
-
-function handInDialog() {
-  const name = el("input", {required: true, maxlength: 100, autocomplete: "name"})
-  const box = dialog("Your hand-in", el("form.hand-in", {async onsubmit(event) {
-    event.preventDefault()
-    if (await send("page", "hand_in", {student: name.value})) box.close()
-  }},
-  el("p", "One file with your predictions, explanations, settings, seeds and figures, from every lesson. Send it to your lecturer, or open it on another computer to carry on there."),
-  el("label", "Your name", name), el("button.primary", "Download")))
-  box.classList.add("narrow")
-  return [box, () => { name.value ||= current("page").course.student; box.showModal() }]
-}
 
 function glossaryDialog() {
   const box = dialog("Glossary")
@@ -36,8 +26,9 @@ export function mount(root, bar) {
   const top = el("nav.trail", {"aria-label": "Steps"}), body = el("div"), footer = el("nav.onward", {"aria-label": "Onward"})
   const takeUp = () => chooseFiles({accept: ".json"}, (files) => upload("page", "take_up", files))
   fill(bar, button("Hand in", openHandIn), lecturer.buttons)
-  const listening = new AbortController(), votes = liveVotes(listening.signal)
-  fill(root, votes.call, top, body, handIn, glossary, lecturer.dialog, votes.dialog)
+  const listening = new AbortController(), votes = liveVotes(listening.signal), handout = handoutPreview(listening.signal)
+  const printLesson = button("Print", () => handout.open(place.lesson.name), {class: "quiet print", title: "This lesson as a handout"})
+  fill(root, votes.call, top, body, handout, handIn, glossary, lecturer.dialog, votes.dialog)
   let view = null, place = null, lastStep = null
 
   watch("page", (shown, changed) => {
@@ -46,9 +37,9 @@ export function mount(root, bar) {
     if (changed.has("course") || changed.has("step")) {
       place = step && surroundings(course, step)
       top.hidden = !place
-      fill(top, place && trail(place).toSpliced(-1, 0, votes.desk))
+      fill(top, place && trail(place).toSpliced(-1, 0, votes.desk), printLesson)
       fill(footer, place && onward(place))
-      if (!step) fill(body, view = contents(course, [button("Glossary", openGlossary), button("Open a hand-in", takeUp)]))
+      if (!step) fill(body, view = contents(course, [button("Glossary", openGlossary), button("Open a hand-in", takeUp), button("Print the course", () => handout.open())]))
     }
     if (changed.has("step")) {
       hideTip()
@@ -66,7 +57,7 @@ export function mount(root, bar) {
   // A presenter's clicker has only these two keys, so they keep to the steps, and lead back to them from the list.
   function turn(event) {
     const by = {PageDown: 1, PageUp: -1}[event.key], {course, step} = current("page")
-    if (!by || !course || !root.classList.contains("projector") || event.target.closest("textarea, dialog")) return
+    if (!by || !course || !handout.hidden || !root.classList.contains("projector") || event.target.closest("textarea, dialog")) return
     event.preventDefault()
     const all = course.lessons.flatMap((lesson) => lesson.steps.map(({name}) => [lesson.name, name]))
     const at = all.findIndex(([lesson, name]) => lesson === lastStep?.lesson && name === lastStep.name)
