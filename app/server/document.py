@@ -1,14 +1,17 @@
 """The lab's page as a Bokeh document. It needs no route of its own, and no other host."""
 
 import threading
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from bokeh.document import Document
 
 from lrbm import assets
+from lrbm.lessons.course import Course
 
+from ..lesson_links import lesson_links
 from ..page_source import TEMPLATE, page_variables
+from .courses import current_course
 from .lab import Lab
 from .options import ServerOptions
 from .panel_hooks import add_bridge, page_template, serve_folder
@@ -17,9 +20,9 @@ _starting = threading.Lock()
 serve_folder("lrbm", assets.FOLDER / "web")
 
 
-@cache
-def _template(token_route: str | None, host_route: str | None, votes_route: str | None) -> tuple[Any, dict[str, Any]]:
-    variables = page_variables(token_route=token_route, host_route=host_route, votes_route=votes_route)
+@lru_cache(maxsize=1)
+def _template(course: Course, **routes: str | None) -> tuple[Any, dict[str, Any]]:
+    variables = page_variables(lesson_links=lesson_links(course), **routes)
     return page_template(TEMPLATE.read_text("utf-8")), variables
 
 
@@ -43,5 +46,6 @@ def fill_document(
     with _starting:
         lab = lab or _default_lab()
     add_bridge(document, lab.connect)
-    document.template, variables = _template(token_route, host_route, votes_route)
+    routes = {"token_route": token_route, "host_route": host_route, "votes_route": votes_route}
+    document.template, variables = _template(current_course(lab.options.lessons), **routes)
     document.template_variables.update(variables)

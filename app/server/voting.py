@@ -31,9 +31,8 @@ def _field(message: dict[str, Any], name: str, kind: type) -> Any:
 
 
 def _new_vote(course: Course, lesson_name: str, step_name: str) -> Vote:
-    lesson = course.lessons.get(lesson_name)
-    step = lesson.step(step_name) if lesson else None
-    if not (step and step.question and step.question.choices) or getattr(lesson, "assignment", None):
+    step = (lesson := course.offered(lesson_name)).step(step_name)
+    if not (step and step.question and step.question.choices) or lesson.assignment:
         raise LabError("Only a lesson's question with answers to choose from takes votes.")
     return Vote(lesson_name, step_name, len(step.question.choices))
 

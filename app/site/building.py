@@ -13,6 +13,7 @@ from lrbm.engine.errors import LabError
 from lrbm.engine.kernels.wasm.building import build_modules
 from lrbm.lessons.course import BUILT_IN, load_course
 
+from ..lesson_links import lesson_links
 from ..page_source import TEMPLATE, WEB, page_variables
 from . import python_files
 from .bytecode import compiled
@@ -65,6 +66,7 @@ def build_site(
     about["licences"] = files.add(licences().encode("utf-8-sig"), "txt")  # the mark names the encoding
     about["join_url"] = join_url or ""
     about["votes_route"] = votes_route
+    about["lesson_links"] = lesson_links(load_course(BUILT_IN, *([lessons] if lessons else [])))
     about["build"] = digest(json.dumps(page_variables(site=about)).encode(), TEMPLATE.read_bytes())
     _add_page(files, about)
     first = [*about["python"].values(), about["kernels"]["relaxed"], about["bokeh"]]

@@ -1,6 +1,7 @@
 // @ts-check
-// A titled view that can be saved.
+// A titled view that can be saved, with the way to its lesson.
 import {el, uniqueId} from "lab/dom.js"
+import {lessonLink} from "lab/lesson_link.js"
 import {saveButton} from "lab/saving.js"
 
 /**
@@ -17,7 +18,7 @@ export function card({title, name, hint, actions = []}, ...body) {
   /** @type {HTMLElement} */
   const section = el(
     "section.card", {"aria-labelledby": id, "data-view": name},
-    el(".card-head", heading, el(".card-actions", actions), save), el(".card-body", body), hintLine,
+    el(".card-head", heading, lessonLink(name ?? ""), el(".card-actions", actions), save), el(".card-body", body), hintLine,
   )
   return Object.assign(section, {heading, hint: hintLine})
 }

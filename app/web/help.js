@@ -1,5 +1,6 @@
 // What the "?" in the bar opens.
-import {dialog, el} from "lab/dom.js"
+import {button, dialog, el} from "lab/dom.js"
+import {takeTour} from "lab/explore/tour_offer.js"
 import {facts} from "lab/facts.js"
 
 const TERMS = {
@@ -24,6 +25,7 @@ const definitions = (entries) => el("dl", Object.entries(entries).map(([term, te
 export const helpDialog = () => dialog(
   "What am I looking at?",
   el("p", "This lab trains real Boltzmann machines while you watch. If they are new to you, start on the Learn page."),
+  el("p", button("Take a one-minute tour", ({target}) => { target.closest("dialog").close(); takeTour() })),
   facts.site && el("p", "All of it runs in this browser, on WebAssembly. A graphics card (CUDA) or a Dask cluster needs the installed lab. "
     + "It is tested in Chromium and Firefox, but not in Safari. ", el("span.kept-offline", "It now opens on this device without a network, too.")),
   definitions(TERMS),

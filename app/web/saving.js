@@ -6,7 +6,7 @@ import {button, el, fill, saveFile} from "lab/dom.js"
 
 /** @import {Figure} from "lab/charts/description.js" */
 
-const NOT_IN_A_PICTURE = ".saving, .saving *, button:not([aria-pressed=true], .tile), .card-actions select"
+const NOT_IN_A_PICTURE = ".saving, .saving *, .lesson-link *, button:not([aria-pressed=true], .tile), .card-actions select"
 
 /**
  * The browser draws a copy of the element inside an SVG image, which a canvas then turns into a PNG.

@@ -89,6 +89,7 @@ export function settingSliders() {
 
 export function sidebar() {
   const sliders = settingSliders()
+  for (const [name, each] of Object.entries(sliders)) each.dataset.setting = name
   const fields = Object.fromEntries(Object.keys(facts.settings).map((name) => [name, settingControl(name, set(name))]))
   const more = dialog("All settings", el(".fields", Object.values(fields)))
   watchValue("page", "settings", (settings) => showSettings(fields, settings))

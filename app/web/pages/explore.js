@@ -2,8 +2,11 @@
 import {button, chooseFiles, dialog, el, fill, menu, progress} from "lab/dom.js"
 import {layerPicker} from "lab/explore/layers.js"
 import {sidebar} from "lab/explore/sidebar.js"
+import {listenForTour} from "lab/explore/tour.js"
+import {tourOffer} from "lab/explore/tour_offer.js"
 import {facts} from "lab/facts.js"
 import {listenForKeys} from "lab/keys.js"
+import {lessonLink} from "lab/lesson_link.js"
 import {transport} from "lab/transport.js"
 import {fantasiesCard} from "lab/views/fantasies.js"
 import {filtersCard} from "lab/views/filters.js"
@@ -30,7 +33,9 @@ function toolDialogs(root) {
     if (!dialogs[name]) {
       const box = dialogs[name] = dialog(facts.tools[name])
       box.classList.add("tool", name)
+      box.querySelector("h2").after(lessonLink(`tool-${name}`) ?? "")
       box.onclose = () => current("page").tool === name && openTool("")
+      box.querySelector("[aria-label=Close]").autofocus = true // and not the link, which Enter would follow
       root.append(box)
       import(`lab/tools/${name}.js`).then(({mount}) => mount(box.body, name))
     }
@@ -43,6 +48,7 @@ export function mount(root, bar) {
   watchValue("exports", "progress", exporting.set)
   fill(
     bar,
+    tourOffer(),
     button("Save", () => send("exports", "run"), {title: "Download this run"}),
     button("Open", () => chooseFiles({accept: ".npz"}, (files) => upload("page", "open", files, {}, opening.set)), {title: "Open a saved run"}),
     menu("Export", Object.entries(EXPORTS).map(([action, text]) => [text, () => send("exports", action)])),
@@ -59,5 +65,8 @@ export function mount(root, bar) {
     el(".floating", exporting, opening),
   )
   toolDialogs(root)
-  return listenForKeys(controls.playOrPause, controls.step)
+  const leaving = new AbortController()
+  listenForTour(root, leaving.signal)
+  leaving.signal.onabort = listenForKeys(controls.playOrPause, controls.step)
+  return () => leaving.abort()
 }
