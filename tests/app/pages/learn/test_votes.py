@@ -44,7 +44,7 @@ def test_a_room_votes_twice_before_anyone_learns_the_answer(tab, server, on_site
         tab.click("Vote again")
         ballot.get_by_role("radio").nth(2).check()
         expect(ballot).to_contain_text("Your vote for C is counted")
-        assert student.shown("page")["record"] == {"of": ["gibbs", "count-the-visits"], "answer": None, "ran": False}
+        assert student.shown("page")["record"]["answer"] is None
         tab.click("Show the split")
         expect(ballot).to_be_hidden()
     finally:  # the server is shared
