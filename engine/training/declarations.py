@@ -74,9 +74,9 @@ def read_value(declared: Mapping[str, Any], name: str, value: Any) -> Any:
         if word not in ("true", "on", "yes", "1", "false", "off", "no", "0"):
             raise LabError(f"{name} must be on or off, not {value!r}.")
         return word in ("true", "on", "yes", "1")
-    if word not in parameter.objects:
+    if word not in (choices := {each.lower(): each for each in parameter.objects}):
         raise LabError(f"{name} must be one of {', '.join(parameter.objects)}, not {value!r}.")
-    return word
+    return choices[word]
 
 
 def _read_number(name: str, parameter: Any, value: Any) -> int | float:
