@@ -22,20 +22,20 @@ from . import models
 from .enumeration import sigmoid
 from .filters import show_filters
 
-_SOBEL = np.array([[-1, 0, 1], [-2, 0, 2], [-1, 0, 1]])
+SOBEL = np.array([[-1, 0, 1], [-2, 0, 2], [-1, 0, 1]])
 _KERNELS = {
-    "left-right": _SOBEL,
-    "top-bottom": _SOBEL.T,
+    "left-right": SOBEL,
+    "top-bottom": SOBEL.T,
     "blur": np.outer([1, 2, 1], [1, 2, 1]) / 16,
     "identity": np.pad([[1]], 1),
 }
 _DIGITS = 7, 0, 4  # the scene, from left to right
 _SIDE = 16
 _STOPS = 12
-_COPYING_WEIGHT = 12
+COPYING_WEIGHT = 12
 
 
-def _correlation(image: np.ndarray, kernel: np.ndarray) -> np.ndarray:
+def correlation(image: np.ndarray, kernel: np.ndarray) -> np.ndarray:
     """The input of one map of hidden units that all hold `kernel`."""
     backend, grid = host_backend(), Grid(1, *image.shape)
     windows, units = Windows(grid, grid, 1, len(kernel) // 2 + 1, shared=True), backend.units(grid, 1)
@@ -53,7 +53,7 @@ def _sliding(values: Values, seed: int, outputs: Outputs) -> Job[None]:
     else:  # that digit as a template: on an odd side, and with its mean taken out
         kernel = examples[int(name[-1])][1:, 1:]
         kernel = kernel - kernel.mean()
-    response, half = _correlation(scene, kernel), len(kernel) // 2
+    response, half = correlation(scene, kernel), len(kernel) // 2
     limit, note = np.abs(response).max(), "Red is positive, blue negative."
     outputs.show("kernel", figures.images("The kernel", note, kernel[None], 1, limit=np.abs(kernel).max()))
     peak = np.unravel_index(response.argmax(), response.shape)
@@ -75,16 +75,22 @@ def _sliding(values: Values, seed: int, outputs: Outputs) -> Job[None]:
     yield 1
 
 
-def _pooling(values: Values, seed: int, outputs: Outputs) -> Job[None]:
-    backend, inputs = host_backend(), np.array(values["inputs"])
+def pooled_block(inputs: np.ndarray) -> tuple[np.ndarray, float]:
+    """How often each of four units with those inputs is on in one block, and how often their pooling unit is."""
+    backend = host_backend()
     units, pooled = backend.units(Grid(1, 2, 2), 1), backend.batch(Grid(1, 1, 1), 1)
     units.field[0] = inputs.reshape(2, 2, 1)
     backend.pool(2, units, pooled, None)
-    shares, alone = units.probability[..., 0].ravel(), sigmoid(inputs)
+    return units.probability[..., 0].ravel(), float(pooled.ravel()[0])
+
+
+def _pooling(values: Values, seed: int, outputs: Outputs) -> Job[None]:
+    inputs = np.array(values["inputs"])
+    (shares, pooled), alone = pooled_block(inputs), sigmoid(inputs)
     labels = [f"{name}: {signed(value)}" for name, value in zip(("h₁", "h₂", "h₃", "h₄"), inputs, strict=True)]
     series, note = {"each on its own": alone, "pooled": shares}, "In a pooled block at most one unit is on."
     outputs.show("block", figures.bars("One 2×2 block", note, ("unit and its input", "p(on)"), labels, series))
-    outputs.report(alone=alone[0], first=shares[0], pooled=pooled.ravel()[0])
+    outputs.report(alone=alone[0], first=shares[0], pooled=pooled)
     yield 1
 
 
@@ -107,15 +113,17 @@ def _moving(values: Values, seed: int, outputs: Outputs) -> Job[None]:
     outputs.report(surprise=energies[-1] - energies[0], parameters=state.parameter_count)
 
 
+def with_identity_filter(layer: Layer, weight: float) -> Layer:
+    """The layer in which each unit has only that weight, to the pixel below it, and neither prefers on to off."""
+    sides = (replace(side, bias=np.full_like(side.bias, -weight / 2)) for side in (layer.visible, layer.hidden))
+    return Layer(layer.windows, np.float32(weight) * layer.windows.mask(1), *sides)
+
+
 def _copying(values: Values, seed: int, outputs: Outputs) -> Job[None]:
     """Plant the identity filter in a new model, and see whether training gets rid of it."""
     state = models.started(values, seed).state()
-    layer, digits = state.layers[0], models.unseen_images(state, 64, seed)
-    weights = np.float32(_COPYING_WEIGHT) * layer.windows.mask(1)
-    sides = (
-        replace(side, bias=np.full_like(side.bias, -_COPYING_WEIGHT / 2)) for side in (layer.visible, layer.hidden)
-    )
-    run = TrainingRun(replace(state, layers=(Layer(layer.windows, weights, *sides),)), host_backend())
+    layer, digits = with_identity_filter(state.layers[0], COPYING_WEIGHT), models.unseen_images(state, 64, seed)
+    weights, run = layer.weights, TrainingRun(replace(state, layers=(layer,)), host_backend())
     noise = np.random.default_rng(seed).permuted(digits.reshape(len(digits), -1), axis=1).reshape(digits.shape)
     images, total = np.concatenate([digits[:3], noise[:3]]), max(run.planned, 1)
     for stop in np.unique(np.linspace(0, run.planned, 9).astype(int)).tolist():
@@ -132,9 +140,8 @@ def _copying(values: Values, seed: int, outputs: Outputs) -> Job[None]:
 
 
 def _resolve_copier(given: Values) -> dict[str, Any]:
-    return models.resolve(
-        {"radius": 3, "schedule": "constant", **given, "model": "crbm", "maps": 1, "stride": 1, "pool": 1, "above": ""}
-    )
+    fixed = {"model": "crbm", "maps": 1, "stride": 1, "pool": 1, "above": "", "pretrained": False}
+    return models.resolve({"radius": 3, "schedule": "constant", **given, **fixed})
 
 
 EXPERIMENTS = {
@@ -149,6 +156,7 @@ EXPERIMENTS = {
         },
         clock="position",
         seeded=False,
+        explore={"preset": "crbm", "tool": "all_filters"},
     ),
     "pooling": Experiment(
         _pooling,
@@ -160,6 +168,7 @@ EXPERIMENTS = {
             "pooled": Number("The pooling unit", ".0%"),
         },
         seeded=False,
+        explore={"preset": "crbm"},
     ),
     "moving": Experiment(
         _moving,

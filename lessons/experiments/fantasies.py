@@ -23,13 +23,13 @@ _VERSION_1_CHAINS = 128
 _SHOWN = 16
 _COLUMNS = 8
 _FRAMES = (1, 10, 50, SAMPLED_STEPS, SAMPLED_STEPS + 20, STEPS)
-_PATCH = 4
-_REAL_IMAGES = 2000
+PATCH = 4
+REAL_IMAGES = 2000
 
 
-def _patch_codes(images: np.ndarray) -> np.ndarray:
+def patch_codes(images: np.ndarray) -> np.ndarray:
     """Each 4×4 patch that has any ink, as a number."""
-    side = min(_PATCH, *images.shape[1:])
+    side = min(PATCH, *images.shape[1:])
     height, width = (length - side + 1 for length in images.shape[1:])
     codes, ink = np.zeros((len(images), height, width), np.uint16), thresholded(images)
     for y, x in np.ndindex(side, side):
@@ -38,11 +38,10 @@ def _patch_codes(images: np.ndarray) -> np.ndarray:
 
 
 @lru_cache(maxsize=16)
-def _real_patches(data: Dataset) -> np.ndarray:
-    """For each patch's number, whether it occurs in real images."""
-    seen = np.zeros(2 ** (_PATCH**2), bool)
-    seen[_patch_codes(as_grids(data.train[:_REAL_IMAGES], 0)[:, 0])] = True
-    return seen
+def real_patches(data: Dataset) -> np.ndarray:
+    """For each patch's number, how often it occurs in real images."""
+    codes = patch_codes(as_grids(data.train[:REAL_IMAGES], 0)[:, 0])
+    return np.bincount(codes, minlength=2 ** (PATCH**2))
 
 
 @lru_cache(maxsize=16)
@@ -88,7 +87,7 @@ def _fantasies(values: Values, seed: int, outputs: Outputs) -> Job[None]:
     found = yield from part(_film_and_score(Subject.of(state, values["depth"]), values, seed, outputs), 0.75, 1)
     yield 1
     scores, real_distance = found.quality, _real_distance(state.data, values["scoring"])
-    patches = _real_patches(state.data)[_patch_codes(found.images)]
+    patches = real_patches(state.data)[patch_codes(found.images)] > 0
     pixels = models.unseen_images(state, _SHOWN, seed)[:, 0]
     outputs.show("real", figures.images("Real images", "", pixels, _COLUMNS))
     outputs.report(distance=scores.distance, variety=scores.variety or 0, ink=scores.ink, real_distance=real_distance)

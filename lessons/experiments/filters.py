@@ -147,6 +147,7 @@ EXPERIMENTS = {
             "local_growth": Number("Local, from 32×32 to 64×64", ".1f"),
         },
         seeded=False,
+        explore={"preset": "lrbm"},
     ),
     "depths": Experiment(
         _depths,

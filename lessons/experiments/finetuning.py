@@ -23,7 +23,10 @@ _CODES = 300
 _SHOWN = 8
 
 
-def _finetune(values: Values, seed: int, task: str, watch: Callable[[Finetuned, Finetuning], None]) -> Job[Finetuned]:
+def finetuned(
+    values: Values, seed: int, task: str, watch: Callable[[Finetuned, Finetuning], None] = lambda latest, tuning: None
+) -> Job[Finetuned]:
+    """The network that those settings describe. `watch` sees it at each point of its curve."""
     pretrained = values["start"] == "pretrained"
     # Random weights take only the model's shape, which one update of each layer gives.
     state = yield from part(models.trained(values if pretrained else {**values, "updates": 1}, seed), 0, 0.5)
@@ -49,7 +52,7 @@ def _classifier(values: Values, seed: int, outputs: Outputs) -> Job[None]:
         note, axes = "On images that it does not learn from.", ("update", "error, %")
         outputs.show("error", figures.curves("Validation error", note, axes, curve))
 
-    end = yield from _finetune(values, seed, "classify", watch)
+    end = yield from finetuned(values, seed, "classify", watch)
     assert end.test and end.test.confusion is not None
     counts, classes = end.test.confusion, end.network.architecture.classes or ()
     mistakes = counts - np.diag(counts.diagonal())
@@ -83,7 +86,7 @@ def _autoencoder(values: Values, seed: int, outputs: Outputs) -> Job[None]:
         distances = np.linalg.norm(codes[:, None] - codes, axis=2) + np.diag(np.full(len(codes), np.inf))
         outputs.report(neighbours=(labels[distances.argmin(axis=1)] == labels).mean())
 
-    end = yield from _finetune(values, seed, "autoencode", watch)
+    end = yield from finetuned(values, seed, "autoencode", watch)
     assert end.test
     outputs.report(error=end.test.error)
 

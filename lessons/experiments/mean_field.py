@@ -29,16 +29,27 @@ def _show_residuals(outputs: Outputs, trace: MeanFieldTrace) -> None:
     outputs.report(residual=residuals[-1], unsettled=trace.unsettled)
 
 
-def _rivals(values: Values, seed: int, outputs: Outputs) -> Job[None]:
-    inputs, coupling = np.array([values["first_input"], values["second_input"]]), values["coupling"]
+def rival_layer(inputs: np.ndarray, coupling: float) -> Layer:
+    """Two hidden units with those inputs and that lateral weight, over one pixel that they ignore."""
     pixel, pair = Grid(1, 1, 1), Grid(1, 1, 2)
     windows, neighbours = Windows(pixel, pair, 1, 2), Windows(pair, pair, 1, 2, lateral=True)
     bias, laterals = inputs.astype(np.float32).reshape(pair), neighbours.from_matrix(coupling * (1 - np.eye(2)))
     nothing = np.zeros(pixel, np.float32)
-    layer = Layer(
+    return Layer(
         windows, np.zeros(windows.shape, np.float32), Side(nothing, nothing), Side(bias, bias, neighbours, laterals)
     )
-    trace = yield from mean_field_trace(layer, nothing, values["damping"], values["iterations"])
+
+
+def rival_states(inputs: np.ndarray, coupling: float, q: np.ndarray) -> dict[str, np.ndarray]:
+    """The probabilities of 00, 01, 10 and 11: the exact ones, and those of independent units that are on with `q`."""
+    scores = np.exp(states(2) @ inputs + coupling * states(2).prod(axis=1))
+    return {"exact": scores / scores.sum(), "mean field": np.where(states(2), q, 1 - q).prod(axis=1)}
+
+
+def _rivals(values: Values, seed: int, outputs: Outputs) -> Job[None]:
+    inputs, coupling = np.array([values["first_input"], values["second_input"]]), values["coupling"]
+    layer = rival_layer(inputs, coupling)
+    trace = yield from mean_field_trace(layer, layer.visible.bias, values["damping"], values["iterations"])
     path = trace.iterates.reshape(-1, 2)
     for at, h in enumerate(path):
         nodes = [
@@ -50,8 +61,7 @@ def _rivals(values: Values, seed: int, outputs: Outputs) -> Job[None]:
     lines = [figures.line(name, range(len(path)), path[:, unit]) for unit, name in enumerate(("h₁", "h₂"))]
     outputs.show("iterates", figures.curves("Mean field", "", ("iteration", "h"), *lines))
     _show_residuals(outputs, trace)
-    scores, q = np.exp(states(2) @ inputs + coupling * states(2).prod(axis=1)), path[-1]
-    series = {"exact": scores / scores.sum(), "mean field": np.where(states(2), q, 1 - q).prod(axis=1)}
+    series = rival_states(inputs, coupling, q := path[-1])
     note, axes = "Mean field treats the two units as independent coins.", ("h₁h₂", "probability")
     outputs.show("distribution", figures.bars("The four states", note, axes, names(2), series))
     outputs.report(exact_first=series["exact"][2:].sum(), first=q[0], second=q[1])
@@ -108,6 +118,7 @@ EXPERIMENTS = {
         },
         clock="iteration",
         seeded=False,
+        explore={"preset": "lsrbm"},
     ),
     "settling": Experiment(
         _settling,
