@@ -166,7 +166,8 @@ def _read_asked(source: dict[str, Any] | None) -> Asked | None:
         return None
     texts = {each.name: _take(source, each.name, str, longest=MOST_BYTES) for each in fields(Asked) if each.type is str}
     steps, choices = (
-        tuple(_take({name: text}, name, str) for text in _take(source, name, list)) for name in ("steps", "choices")
+        tuple(_take({name: text}, name, str, longest=MOST_BYTES) for text in _take(source, name, list))
+        for name in ("steps", "choices")
     )
     drawn = _take(source, "drawn", dict)
     return Asked(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from lrbm.engine.errors import LabError
@@ -24,6 +25,7 @@ _ENOUGH, _PLENTY, _TOLD = 3, 5, 100
 _TELLING = 15  # characters: "Yes" is an answer to many questions
 _ALIKE, _NEARLY_SAME, _MARGIN = 0.6, 0.85, 0.2
 _SMALL_EDIT = 3  # words
+_MOST_SOUGHT, _MOST_CHOICES = 150, 26  # a search takes milliseconds, and a file may claim anything
 
 
 class Note(NamedTuple):
@@ -60,7 +62,7 @@ def as_worded_now(hand_in: HandIn, course: Course) -> Reworded:
 
 def _why_gone(place: Place, record: Record, course: Course) -> str:
     lesson, step = place
-    if lesson in course.lessons and not _own(course.lessons[lesson], record):
+    if (home := course.lessons.get(lesson)) and home.step(step) and not _own(home, record):
         return "The assignment has a mistake with this student's numbers, which `lrbm lesson check` may find."
     if lesson in course.lessons:
         return f"The lesson has no step {step} any more. If it has a new title, {_advice(step, 'that title')}"
@@ -89,7 +91,13 @@ def _told(lesson: Lesson, was: str) -> list[str]:
     return found[1:]
 
 
-def renamed(lesson: Lesson, step: str) -> str:
+def renamed_lesson(course: Course, lesson: str) -> str:
+    """Today's name of a lesson that a link names by an earlier one, by that lesson's `reworded`; or else `lesson`."""
+    heirs = (each.name for each in course.lessons.values() if each.name in map(slug, _told(each, lesson)))
+    return lesson if slug(lesson) in course.lessons else next(heirs, lesson)
+
+
+def renamed_step(lesson: Lesson, step: str) -> str:
     """Today's name of a step that a link names by an earlier title, by the lesson's `reworded`; or else `step`."""
     names = map(slug, [step, *_told(lesson, step)])
     return next((name for name in names if lesson.step(name)), step)
@@ -101,9 +109,10 @@ def _is_named(known: str, text: str) -> bool:
 
 def _places_now(hand_in: HandIn, course: Course) -> dict[Place, Place]:
     """Where each record belongs today. No two get the same place."""
-    homes = {name: _lesson_now(name, hand_in, course) for name in {name for name, _ in hand_in.records}}
-    found = {old: _place_now(old, record, homes[old[0]], course) for old, record in hand_in.records.items()}
-    places = {old: place for old, place in found.items() if place}
+    places = {old: old for old, record in hand_in.records.items() if _is_in_place(old, record, course)}
+    sought = dict(islice(((old, each) for old, each in hand_in.records.items() if old not in places), _MOST_SOUGHT))
+    homes = {name: _lesson_now(name, sought, course) for name in {name for name, _ in sought}}
+    places |= {old: new for old, each in sought.items() if (new := _place_now(old, each, homes[old[0]], course))}
     while clashes := [
         old
         for old, place in places.items()
@@ -114,12 +123,18 @@ def _places_now(hand_in: HandIn, course: Course) -> dict[Place, Place]:
     return places
 
 
-def _lesson_now(name: str, hand_in: HandIn, course: Course) -> Lesson | None:
+def _is_in_place(place: Place, record: Record, course: Course) -> bool:
+    home = course.lessons.get(place[0])
+    lesson = _own(home, record) if home and home.step(place[1]) else None
+    return bool(lesson and (step := lesson.step(place[1])) and _is_unchanged(record, lesson, step))
+
+
+def _lesson_now(name: str, sought: Mapping[Place, Record], course: Course) -> Lesson | None:
     if name in course.lessons:
         return course.lessons[name]
     if any(name_of(broken.path) == name for broken in course.broken):
         return None
-    records = {place: record for place, record in hand_in.records.items() if place[0] == name}
+    records = {place: record for place, record in sought.items() if place[0] == name}
     titles = {record.asked.lesson for record in records.values() if record.asked}
     scores = {
         lesson: _TOLD * (lesson.name in map(slug, _told(lesson, name)))
@@ -140,8 +155,7 @@ def _evidence_in(lesson: Lesson, name: str, record: Record) -> int:
 def _place_now(old: Place, record: Record, home: Lesson | None, course: Course) -> Place | None:
     if not home or not (lesson := _own(home, record)):
         return None
-    if (same := lesson.step(old[1])) and _is_unchanged(record, lesson, same):
-        return lesson.name, same.name
+    same = lesson.step(old[1])
     scores = {step: _evidence(old[1], record, lesson, step) for step in lesson.steps}
     # A step that was there before is itself, unless titles have been swapped.
     earlier = record.asked.steps if record.asked else ()
@@ -215,13 +229,15 @@ def _has_settings(step: Step, then: Mapping[str, Mapping[str, object]]) -> bool:
 def _record_now(record: Record, lesson: Lesson, step: Step) -> tuple[Record, list[str]]:
     """The record of that step, and what the lecturer should be told."""
     asked, answer, question = record.asked, record.answer, step.question
+    notes, explain = [], step.explanation.source if step.explanation else ""
+    if asked and record.explanation and not are_same(asked.explain, explain):
+        notes.append(f"Explanations were written for “{asked.explain}”, which has changed since.")
     if answer is None or (_is_unchanged(record, lesson, step) and bool(record.drawn_for) == bool(lesson.assignment)):
-        return replace(record, asked=Asked.of(lesson, step, answer), is_unsure=False), []
+        return replace(record, asked=Asked.of(lesson, step, answer), is_unsure=False), notes
     if not question:
         return replace(record, is_unsure=True), ["This step has no question any more."]
     if doubt := _doubt(record, lesson, step, question):
         return replace(record, is_unsure=True), [doubt]
-    notes = []
     if (
         asked
         and not are_same(asked.question, question.source)
@@ -272,8 +288,9 @@ def _choice_now(answer: str, asked: Asked | None, lesson: Lesson, question: Ques
             return choice
     if not asked:
         return _best({each: likeness(answer, each.source) for each in question.choices}, _NEARLY_SAME, _MARGIN)
-    olds = [old for old in asked.choices if not any(are_same(old, each.source) for each in question.choices)]
-    news = [each for each in question.choices if not any(are_same(old, each.source) for old in asked.choices)]
+    before = asked.choices[:_MOST_CHOICES]
+    olds = [old for old in before if not any(are_same(old, each.source) for each in question.choices)]
+    news = [each for each in question.choices if not any(are_same(old, each.source) for old in before)]
     # What is inferred never turns a right answer into a wrong one, or the reverse.
     fitting = [each for each in news if asked.was_right in (None, each.right) and not contradict(answer, each.source)]
     if (choice := _best({each: digest(each.feedback) == asked.feedback != "" for each in news}, 1)) in fitting:

@@ -4,9 +4,10 @@ import re
 import unicodedata
 from collections import Counter
 from difflib import SequenceMatcher
+from functools import lru_cache
 
 _WORD = re.compile(r"(?:(?<![\w)])-)?\d+(?:[.,]\d+)*|[^\W\d_]+|[<>≤≥≠=%/^+′]|(?<!\w)-|-(?!\w)")
-_LONGEST = 200  # words that are compared
+_LONGEST, _LONGEST_LIKENED = 4000, 300  # characters
 _NEGATIONS = {"not", "never", "none", "nothing", "neither", "without", "nowhere", "no"}
 _COUNTING = "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"  # "one" is a pronoun too
 _SPELLED = {word: str(at) for at, word in enumerate(_COUNTING, 2)} | {"zero": "0"}
@@ -33,7 +34,8 @@ _OPPOSITES = [
 ]
 
 
-def words(text: str) -> list[str]:
+@lru_cache(maxsize=1024)
+def _words(text: str) -> list[str]:
     """Its words, numbers and mathematical signs, without case, punctuation or Markdown."""
     plain = unicodedata.normalize("NFKC", text.replace("′", " prime ")).casefold().replace("−", "-")
     plain = re.sub(r"\bcan(not|['’]t)", "can not", plain)
@@ -43,20 +45,20 @@ def words(text: str) -> list[str]:
 
 def are_same(old: str, new: str) -> bool:
     """Whether they differ only in how they are set."""
-    return old == new or words(old) == words(new) != []
+    return old == new or (max(len(old), len(new)) <= _LONGEST and _words(old) == _words(new) != [])
 
 
 def likeness(old: str, new: str) -> float:
     """From 0 to 1, and 0 if they contradict each other."""
     if contradict(old, new):
         return 0
-    a, b = (" ".join(words(text)[:_LONGEST]) for text in (old, new))
+    a, b = (" ".join(_words(text[:_LONGEST_LIKENED])) for text in (old, new))
     return SequenceMatcher(None, a, b, autojunk=False).ratio()
 
 
 def contradict(old: str, new: str, within: int = _LONGEST) -> bool:
     """Whether the change swaps a number or a word for its opposite, or negates, in at most `within` words."""
-    before, after = words(old), words(new)
+    before, after = _words(old[:_LONGEST]), _words(new[:_LONGEST])
     gone, come = Counter(before) - Counter(after), Counter(after) - Counter(before)
     if all(any(map(_is_amount, each)) for each in (gone, come)):
         return True

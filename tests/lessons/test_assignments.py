@@ -1,6 +1,7 @@
 """Each student's own numbers, and the copy without answers."""
 
 import math
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from lrbm.lessons.assignments import READY, own_version, students_copy, with_ans
 from lrbm.lessons.checking import checking
 from lrbm.lessons.course import BUILT_IN, load_course
 from lrbm.lessons.drawing import drawn, own_seed
+from lrbm.lessons.experiment_run import ExperimentRun
 from lrbm.lessons.handin import HandIn
 from lrbm.lessons.judging import first_numbers, judging
 from lrbm.lessons.mistakes import Mistake
@@ -132,3 +134,13 @@ def test_the_ready_assignment_passes_and_its_answers_are_those_of_the_textbook()
             each.name: each.question.value(complete(first_numbers(each))) for each in steps if each.name in expected
         }
         assert found == pytest.approx(expected, rel=1e-4)
+
+
+def test_the_manual_s_examples_pass_the_check():
+    manual = (Path(__file__).parents[2] / "docs" / "homework.md").read_text("utf-8")
+    whole, question = re.findall(r"````markdown\n(.*?)````", manual, re.DOTALL)
+    for text in (whole, f"# L\n## S\n```experiment\nname: three-pixels\n```\n{question}"):
+        lesson = read(text)
+        assert complete(checking(lesson, [0])) == []
+        numbers = complete(ExperimentRun(lesson.steps[0].setup, {}, 0).running()).numbers
+        assert lesson.steps[0].question.value(numbers) == pytest.approx(numbers["z"])

@@ -168,5 +168,6 @@ class Answers:
         progress = replace(self.progress, **changes)
         if progress.saved and _marked_part(progress) != _marked_part(self.progress):
             progress = replace(progress, saved="")
+        self._last = progress, self.course, progress  # it is in today's words already
         self._history.hold(ALL_TABS, answers_work(progress, self._host.course()))
         self._history.is_urgent = True

@@ -90,6 +90,7 @@ def step(course: Course, lesson: Lesson, step: Step, is_locked: bool = False) ->
         "text": text,
         "question": question and {"text": asked, "choices": [choice.text for choice in question.choices]} | kind,
         "points": step.points,
+        "seed": step.seed,
         "figure": bool(step.figure),
         "experiment": step.setup and _experiment(step.setup),
     }

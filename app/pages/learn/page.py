@@ -4,26 +4,24 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from lrbm.engine.errors import LabError
-from lrbm.lessons.asked import Asked
-from lrbm.lessons.assignments import SPECIMEN, drawn_for, open_numbers, own_key, students_copy
+from lrbm.lessons.assignments import own_key, students_copy
 from lrbm.lessons.course import Course
 from lrbm.lessons.drawing import identity
 from lrbm.lessons.experiment_run import ExperimentRun
-from lrbm.lessons.handin import LONGEST_NAME, LONGEST_TEXT, HandIn, Record, Result, printable
+from lrbm.lessons.handin import LONGEST_NAME, LONGEST_TEXT, HandIn, printable
 from lrbm.lessons.lesson import Lesson, Step
 from lrbm.lessons.links import named, slug
-from lrbm.lessons.mistakes import known
-from lrbm.lessons.questions import NumericQuestion
-from lrbm.lessons.rewording import as_worded_now, renamed
+from lrbm.lessons.rewording import as_worded_now, renamed_lesson, renamed_step
 from lrbm.lessons.typed_numbers import LONGEST_NUMBER
 
 from ...history.work import Work
 from ...protocol.parts import Page
 from ...protocol.transfers import UploadedFiles
-from . import documents, homework, numeric
+from . import documents, homework
 from .answers import Answers
 from .handout import Handout
 from .pictures import Pictures
+from .sitting import Sitting
 from .stage import Stage
 from .trials import Trials
 
@@ -39,15 +37,11 @@ class LearnPage(Page):
     def __init__(self, visitor: "Visitor") -> None:
         super().__init__(visitor)
         self._answers = Answers(visitor.history, visitor.host, visitor.keep)
-        self.place: tuple[Lesson, Step] | None = None  # None on the list. Of an assignment, the student's copy.
-        self._key = ""  # whose numbers the open assignment has; empty until it is begun
+        self._sitting: Sitting | None = None  # None on the list of lessons
         self._stage = self.parts["figure"] = Stage(visitor)
         self.parts["pictures"] = Pictures(lambda: self.course)
         self.parts["handout"] = Handout(self)
         self._trials = Trials(self._finished)
-        self._on_screen: Result | None = None  # the last run that finished in this step
-        self._before_typing: Record | None = None  # the open step's, while an explanation is typed and not yet sent
-        self._typed: str | None = None  # a number that is not locked in
         self._shown_progress: HandIn | None = None
         self._address: str | None = None
         self._shown: dict[str, Any] | None = None
@@ -60,6 +54,11 @@ class LearnPage(Page):
     def progress(self) -> HandIn:
         return self._answers.progress
 
+    @property
+    def place(self) -> tuple[Lesson, Step] | None:
+        """The open step. An assignment is the student's copy, without answers."""
+        return (self._sitting.lesson, self._sitting.step) if self._sitting else None
+
     def link(self) -> dict[str, Any]:
         return {"lesson": self.place[0].name, "step": self.place[1].name} if self.place else {}
 
@@ -67,9 +66,9 @@ class LearnPage(Page):
         given = {name.strip().lower(): value for name, value in query.items()}
         course, lesson, step = self.visitor.host.course(), "", ""
         try:
-            if name := course.find(given.get("lesson", "")):
+            if name := course.find(renamed_lesson(course, given.get("lesson", ""))):
                 found, lesson = course.offered(name), name
-                step = named("step", renamed(found, given.get("step", "")), [each.name for each in found.steps])
+                step = named("step", renamed_step(found, given.get("step", "")), [each.name for each in found.steps])
         except LabError as error:
             self.visitor.complain(f"In the link: {error}")
         self.on_open(lesson, step)
@@ -81,7 +80,7 @@ class LearnPage(Page):
         self._stage.drawings = notes.get("drawings", {})
         # The step may have a new title by now, and then its lesson opens where the work goes on.
         lesson = self.course.lessons.get(notes.get("lesson", ""))
-        if lesson and not lesson.step(renamed(lesson, notes.get("step", ""))):
+        if lesson and not lesson.step(renamed_step(lesson, notes.get("step", ""))):
             notes = {"lesson": lesson.name}
         self.open_link(notes if lesson else {})
 
@@ -98,89 +97,57 @@ class LearnPage(Page):
     def on_open(self, lesson: str = "", step: str = "") -> None:
         """Turn to that step, to a lesson's first unfinished one, or to the list of lessons."""
         course = self.visitor.host.course()
-        found = course.offered(lesson) if lesson else None
-        if found and step:
-            known("step", step, [each.name for each in found.steps])
+        self._answers.course, before = course, self.course
+        try:
+            sitting = Sitting(self._answers, course.offered(lesson), step) if lesson else None
+        except LabError:
+            self._answers.course = before
+            raise
         self.on_cancel()
-        self._stage.open(None)
-        self._answers.course, self.place, self._before_typing, self._typed = course, None, None, None
-        self._key = drawn_for(found, self.progress) if found and found.assignment else ""
-        if found:
-            own, record = students_copy(found, self._key or SPECIMEN), self.progress.record
-            waiting = (each for each in own.steps if not documents.is_done(own, each, record(lesson, each.name)))
-            self.place = own, own.step(step) or next(waiting, own.steps[0])
-        if self.place and not self._is_locked:
-            self._stage.open(self.place[1])
-            self._take_up_the_step()
+        self._sitting = sitting
+        self._stage.open(sitting.step if sitting and not sitting.is_locked else None)
+        if sitting and not sitting.is_locked and (opening := sitting.arrive()):
+            self._start(*opening)
 
     def on_begin(self, student: str, student_id: str = "", keep_numbers: bool = False) -> None:
         """Say who does the open assignment. It gets that student's numbers, unless it is to keep those that it has."""
-        if not self.place or not (lesson := self.place[0]).assignment:
+        if not (sitting := self._sitting) or not (lesson := sitting.lesson).assignment:
             raise LabError("Open an assignment first.")
         self._sign(student, student_id)
-        if not (keep_numbers and self._key):
+        if not (keep_numbers and sitting.key):
             students_copy(lesson, key := own_key(lesson, self.progress))  # it may have a mistake with these numbers
             self._answers.begin(**self.link(), key=key)
         self._follow_the_student()
 
     def on_answer(self, choice: int) -> None:
-        question = self._step.question
-        if not question or not 0 <= choice < len(question.choices):
-            raise LabError("There is no such answer in this step.")
-        self._answer(question.choices[choice].source)
+        self._start(self._at().choose(choice))
 
     def on_number(self, lesson: str, step: str, text: str, is_final: bool = False) -> None:
-        """Take a number as it is typed. An assignment keeps it at once, and a lesson when it `is_final`."""
-        own, found = self._found(lesson, step)
-        if not isinstance(found.question, NumericQuestion):
-            raise LabError("This step asks for no number.")
-        text = _limited("A number", text, LONGEST_NUMBER)
-        if own.assignment:
-            self._write(own, found, answer=text or None)
-        elif self.link() == {"lesson": lesson, "step": step}:
-            self._typed, self._shown = text, None
-            if is_final and found.question.accepts(text):
-                self._answer(text)
+        sitting = self._at(lesson, step)
+        self._start(
+            sitting.type_number(_limited("A number", text, LONGEST_NUMBER), is_final and sitting is self._sitting)
+        )
 
     def on_run(self, controls: dict[str, Any], seed: int) -> None:
-        lesson, step = self._here
-        if not step.setup:
-            raise LabError("This step has no experiment.")
-        if step.question and not lesson.assignment and not self._record.answers(step):
-            raise LabError("Make your prediction first.")
-        # The first run is the one that the question and its feedback are about.
-        self._start(ExperimentRun(step.setup, *((controls, seed) if self._record.first else ({}, step.seed))))
+        self._start(self._at().run(controls, seed))
 
     def on_solution(self) -> None:
-        lesson, step = self._here
-        if lesson.assignment:
-            raise LabError("An assignment shows no solutions.")
-        if not (setup := step.setup) or not setup.goal or not self._record.first:
-            raise LabError("There is no solution to show yet.")
-        if not self._record.solved:
-            self._update(saw_solution=True)
-        self.on_run(dict(setup.solution), 0)
+        self._start(self._at().solution())
 
     def on_cancel(self) -> None:
         self._trials.cancel()
-        self._on_screen = self._shown = None
+        self._shown = None
+        if self._sitting:
+            self._sitting.on_screen = None
 
     def on_explain(self, text: str) -> None:
-        if not self._step.explanation or not text.strip():
+        if not (sitting := self._at()).step.explanation or not text.strip():
             raise LabError("Write your explanation first, even a rough one.")
-        self.on_type(**self.link(), text=text)
-        self._before_typing = self._shown = None
+        sitting.explain(_limited("An explanation", text, LONGEST_TEXT), is_final=True)
 
     def on_type(self, lesson: str, step: str, text: str) -> None:
-        """Keep an explanation as it is typed. Its model answer stays hidden until it is sent, or the step is left."""
-        own, found = self._found(lesson, step)
-        if not found.explanation:
-            raise LabError("This step asks for no explanation.")
-        text = _limited("An explanation", text, LONGEST_TEXT)
-        if self.link() == {"lesson": lesson, "step": step} and self._before_typing is None:
-            self._before_typing = self._record
-        self._write(own, found)
-        self._answers.explain(lesson, step, text)
+        """Keep an explanation as it is typed."""
+        self._at(lesson, step).explain(_limited("An explanation", text, LONGEST_TEXT), is_final=False)
 
     def on_hand_in(self, student: str, student_id: str = "") -> None:
         self._sign(student, student_id)
@@ -208,7 +175,9 @@ class LearnPage(Page):
 
     def on_forget(self) -> None:
         """Start the open lesson afresh."""
-        self._answers.clear(name := self._here[0].name)
+        if not self._sitting:
+            raise LabError("Open a lesson first.")
+        self._answers.clear(name := self._sitting.lesson.name)
         self.on_open(name)
 
     def on_join(self, address: str) -> None:
@@ -222,54 +191,16 @@ class LearnPage(Page):
     def show(self) -> dict[str, Any]:
         if self._shown is None or self._shown_progress is not self.progress:  # another tab may have answered
             self._follow_the_student()
-            place, progress = None if self._is_locked else self.place, self.progress
+            progress, opened = self.progress, self._sitting.lesson if self._sitting else None
             self._shown_progress = progress
-            self._shown = {
-                "explanation": place and self._record.explanation,
-                "number": place and numeric.reading(*place, self._record, self._typed),
+            self._shown = dict.fromkeys(("explanation", "number", "step", "record")) | {
                 "glossary": self.course.glossary.entries,
-                "course": documents.overview(self.course, progress, self.place and self.place[0]),
-                "homework": homework.standings(self.course, progress, self.place and self.place[0]),
-                "step": self.place and documents.step(self.course, *self.place, self._is_locked),
-                "record": place and documents.record(self.course, *place, self._sent_record, self._on_screen),
+                "course": documents.overview(self.course, progress, opened),
+                "homework": homework.standings(self.course, progress, opened),
+                **(self._sitting.show() if self._sitting else {}),
                 "join": self._address and documents.join(self._address, **self._numbers()),
             }
         return self._shown | self._trials.show()
-
-    @property
-    def _is_locked(self) -> bool:
-        """Whether an assignment is open that does not yet know whose it is."""
-        return bool(self.place and self.place[0].assignment and not self._key)
-
-    @property
-    def _is_stale(self) -> bool:
-        """Whether the open assignment has been given other numbers, perhaps in another tab."""
-        lesson = self.place[0] if self.place else None
-        return bool(lesson and lesson.assignment and identity(drawn_for(lesson, self.progress)) != identity(self._key))
-
-    @property
-    def _here(self) -> tuple[Lesson, Step]:
-        if not self.place:
-            raise LabError("Open a lesson first.")
-        if self._is_locked:
-            raise LabError("Give your name first: this assignment has numbers of your own.")
-        if self._is_stale:
-            raise LabError("This assignment has other numbers now: look at the step again.")
-        return self.place
-
-    @property
-    def _step(self) -> Step:
-        return self._here[1]
-
-    @property
-    def _record(self) -> Record:
-        return self.progress.record(**self.link())
-
-    @property
-    def _sent_record(self) -> Record:
-        """The open step's record, without what has only been typed."""
-        before = self._before_typing
-        return replace(self._record, explanation=before.explanation) if before else self._record
 
     def _numbers(self) -> dict[str, int | str]:
         """The place as numbers, which are quicker to type from a projector than names."""
@@ -278,22 +209,25 @@ class LearnPage(Page):
         lesson, step = self.place
         return {"lesson": self.course.number(lesson.name) or lesson.name, "step": 1 + lesson.steps.index(step)}
 
-    def _found(self, lesson: str, step: str) -> tuple[Lesson, Step]:
-        """A step that is typed in. The page may have turned meanwhile."""
-        if self.place and self.place[0].name == lesson:
-            own = self._here[0]
-        else:
-            own = self.course.offered(lesson)
-            if own.assignment and not drawn_for(own, self.progress):
-                raise LabError("Begin that assignment first.")
-            own = students_copy(own, drawn_for(own, self.progress))
-        steps = {each.name: each for each in own.steps}
-        return own, steps[known("step", step, steps)]
+    def _at(self, lesson: str = "", step: str = "") -> Sitting:
+        """The open step, for a change. What is typed names its step, since the page may have turned meanwhile."""
+        sitting, self._shown = self._sitting, None
+        if lesson and self.link() != {"lesson": lesson, "step": step}:
+            sitting = Sitting(self._answers, self.course.offered(lesson), step)
+        if not sitting:
+            raise LabError("Open a lesson first.")
+        if sitting.is_locked:
+            raise LabError("Give your name first: this assignment has numbers of your own.")
+        if sitting.is_stale:
+            raise LabError("This assignment has other numbers now: look at the step again.")
+        return sitting
 
     def _follow_the_student(self) -> None:
-        if self._is_stale:
+        if self._sitting and self._sitting.is_stale:
+            place = self.link()
+            self.on_open()  # where it stays if the assignment cannot be opened
             with self.visitor.reporting():
-                self.on_open(**self.link())
+                self.on_open(**place)
 
     def _sign(self, student: str, student_id: str) -> None:
         student, student_id = _limited("A name", student, LONGEST_NAME), _limited("An ID", student_id, LONGEST_NAME)
@@ -304,60 +238,14 @@ class LearnPage(Page):
             raise LabError("Please give your student ID too: the assignment needs it.")
         self._answers.sign(student, student_id)
 
-    def _answer(self, answer: str) -> None:
-        lesson, step = self._here
-        if self._record.answers(step) and not lesson.assignment:
-            raise LabError("This prediction is locked in already.")
-        self._update(answer=answer)
-        if step.setup and not lesson.assignment:
-            self.on_run({}, 0)
-
-    def _update(self, **changes: Any) -> None:
-        self._write(*self._here, **changes)
-
-    def _write(self, lesson: Lesson, step: Step, **changes: Any) -> None:
-        """Change a step's record, which also notes how the step is worded, and whose numbers it has."""
-        record = self.progress.record(lesson.name, step.name)
-        if "answer" in changes or not record.is_unsure:
-            changes |= {"asked": Asked.of(lesson, step, changes.get("answer", record.answer)), "is_unsure": False}
-        if lesson.assignment:
-            changes["drawn_for"] = drawn_for(lesson, self.progress)
-        self._answers.update(lesson.name, step.name, **changes)
-        self._shown = None
-
-    def _take_up_the_step(self) -> None:
-        """Show the run that the student left it with. In an assignment there is no prediction to wait for."""
-        lesson, step = self._here
-        if lesson.assignment and not self._record.asked:
-            self._update()
-        if not (setup := step.setup):
-            return
-        if (last := self._record.latest or self._record.first) and not (
-            self._record.is_unsure and not lesson.assignment
-        ):
-            try:
-                self._start(ExperimentRun(setup, last.controls, last.seed))
-            except LabError:  # the lesson has been edited since
-                self._start(ExperimentRun(setup, {}, step.seed))
-        elif lesson.assignment or setup.before:
-            self._start(ExperimentRun(setup, {}, step.seed), is_preview=not lesson.assignment)
-
-    def _start(self, trial: ExperimentRun, is_preview: bool = False) -> None:
-        self._stage.chosen = trial.chosen
-        self._trials.start(trial, is_preview)
+    def _start(self, trial: ExperimentRun | None, is_preview: bool = False) -> None:
+        if trial:
+            self._stage.chosen = trial.chosen
+            self._trials.start(trial, is_preview)
 
     def _finished(self, trial: ExperimentRun) -> None:
-        if self._is_stale:
-            return
-        (lesson, step), record, goal = self._here, self._record, trial.setup.goal
-        result = Result.of(trial, open_numbers(step) if lesson.assignment else None)
-        self._on_screen, self._shown = result, None
-        if not record.first:
-            self._update(first=result)
-        elif (result.controls, result.seed) != (record.first.controls, record.first.seed):
-            self._update(latest=result)
-        if goal and not record.solved and goal.holds(result.numbers):
-            self._update(solved=result)
+        if self._sitting and not self._sitting.is_stale:
+            self._at().finish(trial)
 
 
 def _limited(what: str, text: str, longest: int) -> str:

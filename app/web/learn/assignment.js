@@ -1,6 +1,7 @@
 // @ts-check
 // Around an assignment's steps: whose numbers it has, and how much of it is answered.
 import {button, dialog, el, fill} from "lab/dom.js"
+import {embed} from "lab/embed/link.js"
 import {current, send} from "lab/wire.js"
 
 /**
@@ -65,7 +66,7 @@ function correctionDialog(lesson) {
   const box = dialog("Change your name", el("form.hand-in", {async onsubmit(/** @type {SubmitEvent} */ event) {
     event.preventDefault()
     if (await send("page", "begin", {...who.values(), keep_numbers: event.submitter === keep})) box.close()
-  }}, who.labels, about, keep, warning, el("button", "Take the numbers that go with it")))
+  }}, who.labels, about, keep, warning, el("button", "Begin afresh with new numbers")))
   box.classList.add("narrow")
   return [box, () => {
     /** @type {Homework} */
@@ -93,13 +94,16 @@ export function handInWith(open) {
 export function standingBar({lesson}) {
   const [box, correct] = correctionDialog(lesson), whose = el("span"), count = el("strong", {role: "status"})
   const handIn = button("Review and hand in", () => openHandIn())
-  const bar = el(".standing", el("span.whose", whose, button("Change", correct, {class: "quiet", "aria-label": "Change your name"})), count, handIn, box)
-  return Object.assign(bar, {show(/** @type {Homework} */ homework) {
+  const bar = el(".standing", el("span.whose", whose, button("Change", correct, {class: "quiet", "aria-label": "Change your name"})), count, !embed && handIn, box)
+  // On a phone the bar is far above the last answer.
+  const reminder = el("p.reminder", "All is answered, and your lecturer still needs the file. ", !embed && button("Hand in now", () => openHandIn()))
+  return Object.assign(bar, {reminder, show(/** @type {Homework} */ homework) {
     const standing = homework.assignments.find((each) => each.lesson === lesson)
     if (!standing) return
     const {student, id, isDownloaded} = homework, text = `${answered(standing)}${isDownloaded ? ", and downloaded" : ""}`
     fill(whose, id ? `${student} (${id})` : student, standing.isBorrowed && `, with the numbers of “${standing.drawnFor}”`)
     if (count.textContent !== text) count.textContent = text
-    handIn.classList.toggle("primary", !standing.open.length && !isDownloaded)
+    reminder.hidden = standing.open.length > 0 || isDownloaded
+    handIn.classList.toggle("primary", !reminder.hidden)
   }})
 }

@@ -2,40 +2,29 @@
 // A student's explanation. It is saved as it is typed, and the model answer appears once it is sent.
 import {el, fill, uniqueId} from "lab/dom.js"
 import {pointsOf} from "lab/learn/assignment.js"
+import {draft} from "lab/learn/draft.js"
 import {prose} from "lab/learn/prose.js"
-import {send, sendLatest} from "lab/wire.js"
+import {send} from "lab/wire.js"
 
 const LONGEST_TEXT = 4000
 
-/** Sends the text that still waits behind an earlier one, if there is any. */
-let sendAtOnce = () => {}
-// By pagehide Firefox has closed the socket, and phones know no beforeunload.
-for (const type of ["beforeunload", "pagehide", "popstate"]) window.addEventListener(type, () => sendAtOnce(), {capture: true})
-
 /**
  * @param {unknown} question as `prose` takes it
- * @param {[string, string]} place the lesson and the step
  * @param {string} saved the text that the lab has
- * @param {{assignment: boolean, points: Record<string, number>}} about the step. An assignment has no model answer.
+ * @param {{lesson: string, name: string, seed: number, assignment: boolean, points: Record<string, number>}} about the step. An assignment has no model answer.
  */
-export function explanationForm(question, [lesson, step], saved, {assignment, points}) {
-  // Should the connection be down, the text waits in the tab until it is back.
-  const unsentKey = `lrbm-draft:${lesson},${step}`
+export function explanationForm(question, saved, about) {
+  const {assignment, points} = about, {unsent, save: keep} = draft("type", about)
   const id = uniqueId(), model = el(".model-answer"), submit = el("button"), state = el("span.hint.saving")
   const input = el("textarea", {
     rows: 3, maxlength: LONGEST_TEXT, required: true, "aria-labelledby": id, oninput: save,
     placeholder: "In your own words. This goes into your hand-in.",
   })
-  const isUnsent = () => sessionStorage.getItem(unsentKey) !== null
+  const isUnsent = () => unsent() !== null
 
   async function save() {
-    const text = input.value
-    sessionStorage.setItem(unsentKey, text)
     state.textContent = "Saving…"
-    sendAtOnce = () => isUnsent() && send("page", "type", {lesson, step, text})
-    if (!await sendLatest("page", "type", {lesson, step, text}, unsentKey) || input.value !== text) return
-    sessionStorage.removeItem(unsentKey)
-    state.textContent = "Saved."
+    if (await keep(input.value)) state.textContent = "Saved."
   }
 
   /** @param {SubmitEvent} event */
@@ -59,7 +48,7 @@ export function explanationForm(question, [lesson, step], saved, {assignment, po
   }
 
   model.hidden = true
-  input.value = sessionStorage.getItem(unsentKey) ?? saved
+  input.value = unsent() ?? saved
   if (isUnsent()) save()
   const form = el("form.explain", {onsubmit}, el("h3", "Explain", pointsOf(points.explanation)), el("div", {id}, prose(question)), input, el(".row", submit, state), model)
   return Object.assign(form, {show})

@@ -2,8 +2,9 @@
 // A question that is answered with a number. The lab reads what is typed, and says how.
 import {el, uniqueId} from "lab/dom.js"
 import {pointsOf} from "lab/learn/assignment.js"
+import {draft} from "lab/learn/draft.js"
 import {prose} from "lab/learn/prose.js"
-import {send, sendLatest} from "lab/wire.js"
+import {send} from "lab/wire.js"
 
 /** @typedef {{text: string, value?: string, problem?: string}} Reading */
 
@@ -12,27 +13,26 @@ const PATIENCE = 900 // milliseconds: "1e" is no mistake while somebody types "1
 
 /**
  * In an assignment the number is saved as it is typed. In a lesson it is locked in.
- * @param {{lesson: string, name: string, question: {text: unknown, numeric: {unit: string}}, experiment: unknown, assignment: boolean, points: Record<string, number>}} about
+ * @param {{lesson: string, name: string, seed: number, question: {text: unknown, numeric: {unit: string}}, experiment: unknown, assignment: boolean, points: Record<string, number>}} about
  */
-export function numericForm({lesson, name: step, question, experiment, assignment, points}) {
-  const id = uniqueId(), state = el("p.hint.reading-of", {id: uniqueId(), role: "status"})
+export function numericForm(about) {
+  const {lesson, name: step, question, experiment, assignment, points} = about, {unsent, save} = draft("number", about)
+  const id = uniqueId(), state = el("p.hint.read-as", {id: uniqueId(), role: "status"})
   const input = el("input", {
     type: "text", maxlength: LONGEST_NUMBER, required: !assignment, autocomplete: "off", autocapitalize: "off", spellcheck: "false",
     placeholder: "A number", "aria-labelledby": id, "aria-describedby": state.id, oninput: typed,
   })
   const submit = !assignment && el("button.primary", experiment ? "Lock in and run" : "Check my answer")
-  let unsent = 0, timer = 0, isHasty = false
+  let timer = 0, isHasty = false
   /** @type {Reading} */
   let reading = {text: ""}
 
   async function typed() {
-    unsent++
     isHasty = true
     clearTimeout(timer)
     timer = setTimeout(() => { isHasty = false; tell() }, PATIENCE)
     tell()
-    await sendLatest("page", "number", {lesson, step, text: input.value}, `number.${lesson}.${step}`)
-    unsent--
+    await save(input.value)
     tell()
   }
 
@@ -61,7 +61,7 @@ export function numericForm({lesson, name: step, question, experiment, assignmen
     const wasLocked = input.disabled
     input.disabled = !assignment && answer != null
     if (submit) submit.hidden = input.disabled
-    if (read && read.text !== input.value.trim() && (input.disabled || wasLocked || (!unsent && read.text !== reading.text))) input.value = read.text
+    if (read && read.text !== input.value.trim() && (input.disabled || wasLocked || (unsent() === null && read.text !== reading.text))) input.value = read.text
     reading = read ?? reading
     form.dataset.verdict = !right ? "" : right.length ? "right" : "wrong"
     tell()
@@ -72,5 +72,7 @@ export function numericForm({lesson, name: step, question, experiment, assignmen
     el("h3", experiment && !assignment ? "Predict" : "Question", pointsOf(points.question)), el("div", {id}, prose(question.text)),
     el("p.row", input, question.numeric.unit && el("span", question.numeric.unit), submit), state,
   )
+  input.value = unsent() ?? ""
+  if (unsent() !== null) typed()
   return Object.assign(form, {show})
 }

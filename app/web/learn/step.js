@@ -21,7 +21,7 @@ export function stepView(step, footer) {
   const heading = el("h2", {tabindex: -1}, step.title)
   const view = el(
     beside ? ".step" : ".step.text-only",
-    standing, el(".reading", el(".opening", heading, prose(step.text)), earlier, question, el(".closing", feedback, result, challenge, explain, footer)), beside,
+    standing, el(".reading", el(".opening", heading, prose(step.text)), earlier, question, el(".closing", feedback, result, challenge, explain, standing && standing.reminder, footer)), beside,
   )
   view.classList.toggle("assignment", step.assignment)
   let record = null, explanation = null
@@ -42,7 +42,7 @@ export function stepView(step, footer) {
       ),
     ])
     if (!record.explanation) fill(explain, explanation = null)
-    else if (!explanation) fill(explain, explanation = explanationForm(record.explanation.text, record.of, saved, step))
+    else if (!explanation) fill(explain, explanation = explanationForm(record.explanation.text, saved, step))
     view.dataset.stage = record.ran ? "ran" : record.answer == null ? "asking" : "answered"
   }
 

@@ -5,6 +5,8 @@ import math
 import os
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
+from browser import Server, expect
 from direct import Direct
 from homework import ASSIGNMENT, SECRETS
 
@@ -188,3 +190,48 @@ def test_the_message_about_a_broken_assignment_does_not_quote_its_answer(folder)
     (folder / "sheet.md").write_text(ASSIGNMENT.replace("answer: z", "answer: 2 (2 cosh coupling)^2"))
     (message,) = Direct(lessons=folder).follow(page="learn").shown["page"]["course"]["mistakes"]
     assert message.startswith("sheet.md, line 37:") and "cosh" not in message
+
+
+def test_a_student_does_an_assignment_and_a_numeric_question_on_a_phone(folder, new_tab):
+    with Server("--lessons", folder) as server:
+        tab = new_tab(server.url, viewport={"width": 390, "height": 800}).open(page="learn", lesson="sheet")
+        page = tab.page
+        page.locator(".beginning").get_by_label("Your name").fill("Studnet 017")
+        tab.click("Begin")
+        (number := page.locator(".numeric input")).fill("1,250")
+        expect(page.locator(".read-as")).to_contain_text("could mean 1.250 or 1250")
+        number.fill("")
+        number.press_sequentially("−12,5")
+        page.locator(".onward .next").click()
+        for choice in (1, 0):
+            page.locator(".choice").nth(choice).click()
+        page.locator(".explain textarea").fill("My words.")
+        expect(page.locator(".standing")).to_contain_text("3 of 4 answered")
+        assert page.locator(".choice[data-verdict=right], .model-answer:visible, .challenge button").count() == 0
+
+        tab.click("Change your name")
+        page.locator("dialog[open]").get_by_label("Your name").fill("Student 017")
+        tab.click("Correct it, and keep my numbers")
+        expect(page.locator(".standing")).to_contain_text("Student 017, with the numbers of “Studnet 017”")
+        expect(tab.reload().page.locator(".choice input").first).to_be_checked()
+        tab.click("Review and hand in")
+        expect(page.locator(".standings li")).to_have_text(["2. The rare image: goal not reached"])
+        assert not [
+            each for each in Axe().run(page).response["violations"] if each["impact"] in ("serious", "critical")
+        ]
+        page.locator("dialog[open]").get_by_label("Student ID").fill("017")
+        file = json.loads(tab.download(lambda: tab.click("Download")).read_bytes())
+        assert [file["student_id"], *(step["answer"] for step in file["steps"])] == ["017", "−12,5", "The image 1100"]
+
+        tab.open(page="learn", lesson="quiz")
+        number.fill("19")
+        number.press("Enter")
+        expect(page.locator(".feedback")).to_contain_text("Right.It is 19.05.")
+        expect(number).to_be_disabled()
+
+
+def test_old_links_follow_what_the_header_says_was_renamed(folder):
+    told = '---\nreworded:\n  - {was: sum-quiz, now: quiz}\n  - {was: "The sum?", now: Z}\n---\n'
+    (folder / "quiz.md").write_text(told + NUMERIC.replace("## Z", "## First\n## Z"))
+    direct = Direct(lessons=folder).follow(page="learn", lesson="sum-quiz", step="the-sum")
+    assert (direct.shown["page"]["record"]["of"], direct.notices) == (["quiz", "z"], [])
