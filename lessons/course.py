@@ -141,13 +141,21 @@ def is_lesson(path: Path) -> bool:
     return path.name.lower() not in FILE_NAMES and name_of(path) != "glossary"
 
 
+def in_link_order(paths: list[Path]) -> tuple[str, ...]:
+    """The names of those lesson files, the built-in ones first, as `lesson=1`, `lesson=2`, … count them."""
+    # A lecturer's lesson may have had one of the later names first, and then keeps its number.
+    is_later = (path.parent == BUILT_IN and name_of(path) in _LATER_LESSONS for path in paths)
+    ordered = sorted(zip(is_later, map(name_of, paths), strict=True), key=lambda each: each[0])
+    return tuple(dict.fromkeys(name for _, name in ordered))
+
+
 def load_course(*places: Path, files_in: Callable[[Path], OwnFiles] = OwnFiles) -> Course:
     """The course in those folders. A lesson takes the place of one with the same name from an earlier folder.
 
     It runs the Python files that the lessons name, so no place may ever come from a visitor or a hand-in.
     """
     lessons: dict[str, Lesson] = {}
-    names: dict[str, Path] = {}  # a broken lesson too keeps its number, or the others' would change
+    every_file: list[Path] = []  # a broken lesson too keeps its number, or the others' would change
     glossary, broken, folders = Glossary(), [], []
     for place in places:
         folders.append(files := files_in(place.parent if place.is_file() else place))
@@ -161,13 +169,13 @@ def load_course(*places: Path, files_in: Callable[[Path], OwnFiles] = OwnFiles) 
                     extended = glossary.extended(text_of(path))
                     glossary = glossary if mistakes else extended
                 else:
-                    names.setdefault(name, place)
+                    every_file.append(path)
                     draft = read_draft(text_of(path), path, files)
             if mistakes:
                 broken.append(Broken.of(path, mistakes, draft))
             elif draft:
                 lessons[name] = draft
-    numbered = tuple(sorted(names, key=lambda name: name in _LATER_LESSONS and names[name] == BUILT_IN))
+    numbered = in_link_order(every_file)
     outline = Outline(numbered)
     if paths := course_files(places[-1]):
         # A file that cannot be read may have kept an exam from the class, so only the built-in lessons are offered.

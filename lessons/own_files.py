@@ -83,7 +83,7 @@ class OwnFiles:
                 return None
         else:
             return None
-        if (key := _data_key(name, given)) not in self.data:
+        if (key := data_key(name, given)) not in self.data:
             self.data[key] = self._read_data(name, given)
         return self.data[key]
 
@@ -147,8 +147,8 @@ class OwnFiles:
             return next(self._inside([self.folder / found]))
         missing = f"There is no file {name[:200]!r} in the lesson's folder"
         nearby = (path for pattern in ("*", "*/*") for path in islice(self.folder.glob(pattern), 2000))
-        names = {(each := path.relative_to(self.folder).as_posix()).lower(): each for path in nearby}
-        close = get_close_matches(written.as_posix().lower(), names, n=1)
+        names = {path.name.lower(): path.relative_to(self.folder).as_posix() for path in nearby}
+        close = get_close_matches(written.name.lower(), names, n=1, cutoff=0.75)
         raise LabError(f"{missing}; did you mean {names[close[0]]}?" if close else f"{missing}.")
 
     def _contents(self, name: str, most: int, advice: str) -> bytes:
@@ -160,7 +160,7 @@ class OwnFiles:
             return path.read_bytes()
 
 
-def _data_key(name: str, options: dict[str, Any]) -> str:
+def data_key(name: str, options: dict[str, Any]) -> str:
     return repr([name, *sorted(options.items())])
 
 

@@ -1,6 +1,6 @@
 """LRBM Lab: restricted Boltzmann machines with local and lateral connections.
 
-The names in `__all__` are the public interface. Every submodule is internal.
+The names in `__all__` are the public interface. Every submodule but `lrbm.authoring` is internal.
 
     run = lrbm.train(preset="classroom", updates=200)
     fantasies = run.sample(8)

@@ -20,7 +20,9 @@ from .bytecode import compiled
 from .first_frame import first_frame
 from .licences import licences
 from .output import PAGE, SERVICE_WORKER, SiteFiles, digest
+from .own_lessons import own_lessons
 from .packages import pyodide_folder
+from .python_files import Tree
 
 _WORKER_SCRIPTS = (
     "worker.js",
@@ -52,10 +54,12 @@ def build_site(
     `join_url` is where a room reaches the site, if that is not where the lecturer's browser does. `votes_route` is
     where the server of these files takes a room's votes, if it does.
     """
-    if lessons and (broken := load_course(BUILT_IN, lessons).broken):
-        raise LabError(str(broken[0]))
+    course = load_course(BUILT_IN, *([lessons] if lessons else []))
+    if course.obstacles:
+        raise LabError(str(course.obstacles[0]))
+    own = own_lessons(course, lessons) if lessons else ({}, {})
     files = SiteFiles()
-    about: dict[str, Any] = _add_python(files, lessons, tell)
+    about: dict[str, Any] = _add_python(files, own, tell)
     bokeh = distribution("bokeh").locate_file("bokeh/server/static/js/bokeh.min.js")
     about["bokeh"] = files.add_gzipped(Path(str(bokeh)).read_bytes())
     about["workers"] = files.add_folder({name: (WEB / "site" / name).read_bytes() for name in _WORKER_SCRIPTS})
@@ -74,14 +78,14 @@ def build_site(
     return Site(files, sum(packed["bytes"] for packed in first) + sum(map(len, scripts)))
 
 
-def _add_python(files: SiteFiles, lessons: Path | None, tell: Callable[[str], object]) -> dict[str, Any]:
+def _add_python(files: SiteFiles, own: tuple[Tree, Tree], tell: Callable[[str], object]) -> dict[str, Any]:
     pyodide, (lab, later) = pyodide_folder(), python_files.lab()
     sources = python_files.standard_library(), python_files.packages(), lab
     library, packages, lab = compiled(*sources)
     kernels = {name: path.read_bytes() for name, path in build_modules().items()}
     frame = first_frame(packages | lab, kernels["simd"])
-    if lessons:  # only now, so that a changed lesson does not have all of that made again
-        lab |= python_files.own_lessons(lessons)
+    # Only now, so that a changed lesson does not have all of that made again. A lecturer's later files come first.
+    lab, later = lab | own[0], own[1] | later
     tell("Packing the site")
     first = {
         "loader": (pyodide / "pyodide.mjs").read_bytes(),

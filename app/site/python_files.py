@@ -3,13 +3,13 @@
 import io
 import json
 import re
+import sys
 import zipfile
 from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
 
 from lrbm.engine.training.presets import DEFAULT_PRESET
-from lrbm.lessons.course import lesson_files
 
 from .packages import pyodide_folder, wheels
 
@@ -26,15 +26,15 @@ _UNUSED_IN_WHEELS = re.compile(
     r".*/(tests|_examples|include)/|.*\.dist-info/|.*\.(pyi|pxd|pyx|a|h|pc|ini)$"
     r"|numpy/(f2py/|testing/|_pyinstaller/|polynomial/|linalg/lapack_lite)"
 )
-# The lab's own modules that need Numba or processes, and those for marking.
+# The lab's own modules that need Numba or processes, and those for checking and marking.
 _UNUSED_IN_LAB = re.compile(
     r"lrbm/engine/(reproduction/|sweeps/(executors|worker)\.py"
     r"|kernels/(cuda/(?!__init__)|cpu/(?!__init__|operations|plans)|wasm/(?!__init__|backend)))"
-    r"|lrbm/lessons/marking/"
+    r"|lrbm/lessons/(marking/|(\w+_)?checking\.py|(proofreading|starters)\.py)"
 )
 _APP_FOLDERS = "history", "pages", "protocol", "training", "views", "worker"
 _LAB_FILES = {
-    "lrbm": ["__init__.py"],
+    "lrbm": ["__init__.py", "authoring.py"],
     "lrbm.engine": ["**/*.py"],
     "lrbm.lessons": ["**/*.py", "**/*.md", "**/*.yaml"],
     "lrbm.app": ["__init__.py", *(f"{name}/**/*.py" for name in _APP_FOLDERS)],
@@ -65,8 +65,12 @@ def lab() -> tuple[Tree, Tree]:
     return files | dict.fromkeys(later, b""), later  # each is an empty file until it has come
 
 
-def own_lessons(folder: Path) -> Tree:
-    return {f"{SITE_PACKAGES}lrbm/lessons/own/{path.name}": path.read_bytes() for path in lesson_files(folder)}
+def has_for_lessons(module: str) -> bool:
+    """Whether a lecturer's Python may import that module in a browser."""
+    top, path = module.partition(".")[0], module.replace(".", "/")
+    unused = _UNUSED_IN_WHEELS if top == "numpy" else _UNUSED_IN_LIBRARY
+    is_there = top in ("numpy", *sys.stdlib_module_names) and not any(map(unused.match, (f"{path}/", f"{path}.py")))
+    return is_there or module == "lrbm.authoring"
 
 
 def as_archive(files: Mapping[str, bytes]) -> bytes:

@@ -10,6 +10,8 @@ from typing import Any
 
 from lrbm import assets
 from lrbm.lessons.course import BUILT_IN, load_course
+from lrbm.lessons.own_files import OwnFiles
+from lrbm.lessons.packing import PackedFiles
 
 from ..history.store import Unavailable
 from ..protocol.host import Device, Host
@@ -27,6 +29,10 @@ def _fetch(fetch_now: Callable[[str], bool], path: Path) -> None:
         # With that cause, a store that meets the error blames no file of its own.
         cause = OSError(errno.EIO, "not fetched")
         raise Unavailable("Data for that could not be fetched. Check the connection, or reload the page.") from cause
+
+
+def _files_in(folder: Path) -> OwnFiles:
+    return PackedFiles(folder, assets.fetch) if folder == OWN_LESSONS and assets.fetch else OwnFiles(folder)
 
 
 def _executor(*arguments: Any) -> Any:
@@ -49,7 +55,7 @@ def start(
     """
     time.thread_time = time.perf_counter  # there is one thread, and no clock of processor time
     assets.fetch = partial(_fetch, fetch_now)
-    course = cache(partial(load_course, *filter(Path.is_dir, (BUILT_IN, OWN_LESSONS))))
+    course = cache(partial(load_course, *filter(Path.is_dir, (BUILT_IN, OWN_LESSONS)), files_in=_files_in))
     gc.freeze()  # what is loaded by now stays for good
     host = Host(
         "auto",

@@ -1,7 +1,9 @@
 """A built site, and the plainest file server for it."""
 
 import re
+import shutil
 import sys
+from pathlib import Path
 
 from filelock import FileLock
 from server_process import ServerProcess
@@ -22,11 +24,14 @@ Nothing to run here.
 
 
 def built_site(scratch):
-    """The folder of a site with one lesson of a lecturer's own. It lies two levels below an otherwise empty one."""
+    """The folder of a site with two lessons of a lecturer's own. It lies two levels below an otherwise empty one."""
     folder, lessons = scratch / "served" / "course" / "lab", scratch / "own-lessons"
     with FileLock(scratch / "site.lock"):
         if not (folder / "index.html").exists():
-            lessons.mkdir(exist_ok=True)
+            others = shutil.ignore_patterns("course.yaml", "12-*", "14-*")
+            shutil.copytree(
+                Path(__file__).parents[1] / "samples" / "course-v1", lessons, ignore=others, dirs_exist_ok=True
+            )
             (lessons / "ours.md").write_text(LESSON)
             (lessons / "grades.csv").write_text("private")
             assert main(["site", "--out", str(folder), "--lessons", str(lessons)]) == 0

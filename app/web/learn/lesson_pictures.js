@@ -71,7 +71,7 @@ const loading = new Set()
  */
 export function lessonPicture(key, words) {
   const image = /** @type {HTMLImageElement} */ (el("img.lesson-picture", {alt: words, "data-picture": key}))
-  const shown = addressOf(key).then((address) => address && Object.assign(image, {src: address}).decode().catch(() => {}))
+  const shown = addressOf(key).then((address) => address ? Object.assign(image, {src: address}).decode().catch(() => {}) : null)
   loading.add(shown)
   shown.then(() => loading.delete(shown))
   return image

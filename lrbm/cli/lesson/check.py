@@ -1,8 +1,8 @@
-"""run the experiments and test their claims"""
+"""run the experiments, test their claims, and name each mistake by its line"""
 
 from argparse import ArgumentParser, Namespace
 
-from ..._lessons import check_lessons
+from ..._lessons import checked_folder
 from ..options import Report
 
 
@@ -12,8 +12,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> Report:
-    lessons, lines = check_lessons(options.folder, seeds=options.seeds, progress=True), []
+    (lessons, notes), lines = checked_folder(options.folder, options.seeds, progress=True), []
     for lesson in lessons:
         lines.append(f"{'passed' if lesson['passed'] else 'FAILED'}  {lesson['name']} (claims: {lesson['claims']})")
         lines += [f"        {failure}" for failure in lesson["failures"]]
-    return Report("\n".join(lines), {"lessons": lessons}, int(not all(lesson["passed"] for lesson in lessons)))
+    lines += [f"note    {note}" for note in notes]
+    status = int(not all(lesson["passed"] for lesson in lessons))
+    return Report("\n".join(lines) or "passed", {"lessons": lessons, "notes": notes}, status)

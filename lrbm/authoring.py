@@ -1,0 +1,34 @@
+"""For a lecturer's own experiments and figures. docs/lesson-python.md describes them.
+
+Example:
+    from lrbm.authoring import Experiment, Number, whole
+
+    def run(settings, seed, results):
+        results.report(states=2 ** settings["units"])
+
+    EXPERIMENT = Experiment(
+        run, settings={"units": whole("Units", 8, 1, 30)}, numbers={"states": Number("States", ",.0f")}, seeded=False
+    )
+"""
+
+from lrbm.lessons.experiment import Number, choice, whole
+from lrbm.lessons.mechanism import Mechanism, slider, switch
+from lrbm.lessons.own_experiments import Experiment
+from lrbm.lessons.own_models import MODEL_SETTINGS, trained
+from lrbm.lessons.own_views import bars, curves, images, table
+
+__all__ = [
+    "MODEL_SETTINGS",
+    "Experiment",
+    "Mechanism",
+    "Number",
+    "bars",
+    "choice",
+    "curves",
+    "images",
+    "slider",
+    "switch",
+    "table",
+    "trained",
+    "whole",
+]

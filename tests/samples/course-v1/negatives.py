@@ -1,0 +1,2 @@
+def negative(images):
+    return 1 - images
