@@ -77,7 +77,7 @@ def _read(text: str, path: Path, files: OwnFiles) -> Lesson:
             note(Mistake(line_of(heading), "Each step needs a title of its own: links and hand-ins name it by that."))
         steps.append(step)
     if not is_sound:  # its settings may be amiss, and the claims would then be tested on other runs than were meant
-        steps = [replace(step, setup=None) if _takes_a_model(step) else step for step in steps]
+        steps = [replace(step, setup=None) if step.setup and step.setup.takes_a_model else step for step in steps]
     title, summary = source(titles[0]) if titles else "", prose(node for node in opening if node not in titles)
     return Lesson(name_of(path), path, title, summary, header.minutes, tuple(steps), text, header.reworded)
 
@@ -92,10 +92,6 @@ def _header(text: str, files: OwnFiles) -> tuple[Header, list[Node], bool]:
     header, nodes = read or (Header(), [node for node in blocks(text) if node.type != "front_matter"])
     shared = {name: replace(entry, own_data=files.data_of) for name, entry in header.settings.items()}
     return replace(header, settings=shared), nodes, not mistakes
-
-
-def _takes_a_model(step: Step) -> bool:
-    return step.setup is not None and "preset" in step.setup.experiment.settings
 
 
 def _find_pictures(nodes: list[Node], files: OwnFiles) -> None:

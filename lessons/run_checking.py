@@ -6,9 +6,11 @@ from typing import TypeAlias
 
 from lrbm.engine.errors import LabError
 from lrbm.engine.jobs import Job, part
+from lrbm.engine.training.settings import DECLARED
 
 from .experiment import Outputs, Values
 from .experiment_run import ExperimentRun
+from .experiments import models
 from .lesson import Step
 from .prose import nodes_in
 from .setups import Claim, Setup
@@ -35,7 +37,7 @@ def claim_failures(setup: Setup, seed: int) -> Job[list[Failure]]:
             failures.append((claim.line, f"With seed {seed} the experiment stopped: {cause_of(error)}"))
             continue
         if missing := [name for name in claim.comparison.names if name not in numbers]:
-            failures.append((claim.line, f"The experiment never reports {missing[0]}, which this needs."))
+            failures.append((claim.line, f"The experiment never reports {missing[0]}."))
         elif claim.comparison.holds(numbers) != claim.expected:
             failures.append((claim.line, _failure(claim, numbers, seed)))
     return failures
@@ -83,7 +85,8 @@ def _faults(run: ExperimentRun, before: Collection[str] = ()) -> Iterator[tuple[
                 json.dumps(films, allow_nan=False, default=lambda array: array.tolist())
             except ValueError:
                 yield key, f"has a NaN or an infinity in the view {view}, which cannot be drawn"
-    yield from (("numbers", f"never reports {name}") for name in setup.shown_numbers if name not in run.numbers)
+    for key, names in (("numbers", setup.shown_numbers), ("goal", setup.goal.names if setup.goal else ())):
+        yield from ((key, f"never reports {name}") for name in names if name not in run.numbers)
 
 
 def control_failures(setup: Setup) -> Job[list[Failure]]:
@@ -93,40 +96,26 @@ def control_failures(setup: Setup) -> Job[list[Failure]]:
     except Exception:  # `claim_failures` names it
         return []
     failures: list[Failure] = []
-    controls = {name: stops for name, stops in setup.controls.items() if stops}
-    for name, stops in controls.items():
-        faults = []
-        for stop in stops:
+    for name, stops in setup.controls.items():
+        line = setup.lines[f"controls.{name}"]
+        if _is_ignored(setup, name):
+            failures.append((line, f"This model ignores {name}, so its control would do nothing."))
+            continue
+        for stop in stops or ():
             try:
                 run = yield from part(ExperimentRun(setup, {name: stop}, 0).running(), 1, 1)
-                lacking = [
-                    ("goal", f"never reports {each}")
-                    for each in (setup.goal.names if setup.goal else ())
-                    if each not in run.numbers
-                ]
-                found = dict.fromkeys(each[1] for each in (*_faults(run), *lacking) if each not in usual)
-                faults += [f"With {name} at {stop} the experiment {fault}." for fault in found]
             except Exception as error:
-                faults.append(f"With {name} at {stop} the experiment stopped: {cause_of(error)}")
-        if not faults and not (yield from _matters(setup, name, controls)):
-            faults.append(f"Moving {name} changes none of the step's views and numbers.")
-        failures += [(setup.lines[f"controls.{name}"], fault) for fault in faults]
+                failures.append((line, f"With {name} at {stop} the experiment stopped: {cause_of(error)}"))
+                continue
+            faults = [fault for key, fault in _faults(run) if (key, fault) not in usual]
+            failures += [(line, f"With {name} at {stop} the experiment {fault}.") for fault in faults]
     return failures
 
 
-def _matters(setup: Setup, name: str, controls: dict[str, tuple[object, ...]]) -> Job[bool]:
-    """A control may matter only once another has been moved, as damping does once mean field is chosen."""
-    others: list[Values] = [{other: stop} for other, stops in controls.items() if other != name for stop in stops]
-    for chosen in [{}, *others]:
-        seen = []
-        for stop in controls[name]:
-            try:
-                run = yield from part(ExperimentRun(setup, {**chosen, name: stop}, 0).running(), 1, 1)
-            except Exception:  # the other control's turn names it
-                return True
-            numbers = run.numbers
-            shown = [numbers.get(each) for each in (*setup.shown_numbers, *(setup.goal.names if setup.goal else ()))]
-            seen.append(repr([shown, run.films(setup.views)]))
-            if seen[-1] != seen[0]:
-                return True
-    return len(controls) < len(setup.controls)  # a table of numbers has no stops to try
+def _is_ignored(setup: Setup, name: str) -> bool:
+    """As a dense model ignores a radius, wherever the other controls stand."""
+    if name not in DECLARED or setup.experiment.settings[name] is not DECLARED[name] or not setup.takes_a_model:
+        return False
+    moves: list[Values] = [{other: stop} for other, stops in setup.controls.items() for stop in stops or ()]
+    runs = (setup.values(variant, chosen) for variant in setup.variants for chosen in moves)
+    return not any(models.settings_of(values, 0).uses(name) for values in runs)

@@ -70,6 +70,10 @@ class Setup:
         return {name: about.text(numbers[name]) for name, about in self.all_numbers.items() if name in numbers}
 
     @property
+    def takes_a_model(self) -> bool:
+        return "preset" in self.experiment.settings
+
+    @property
     def seeded(self) -> bool:
         return self.experiment.seeded
 

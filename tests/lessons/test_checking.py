@@ -6,7 +6,7 @@ import lrbm
 
 # A line that should be named ends in a word of the message, after ←.
 FAULTY = r"""---
-minutes: three ← whole
+minutes: 3
 ---
 
 # Noise at $T = 0$ ← title
@@ -87,7 +87,10 @@ name: nothing ← experiment
 
 ```experiment
 name: annealing
-settings: {data: bars-and-stripes-3, model: rbm, hidden: 4, pad: 0, updates: 1}
+settings: {data: bars-and-stripes-8, model: rbm, hidden: 4, radius: 2, pad: 0, updates: 1}
+controls:
+  radius: [2, 4] ← ignores
+  hidden: [4, 40] ← too large
 """
 
 
@@ -108,6 +111,12 @@ def test_one_run_names_every_mistake_at_its_line_and_no_other(tmp_path, cli):
     assert "course.yaml:4: There is no lesson 'enrgy' here; did you mean energy?" in out
     assert r"glossary.md:2: In the formula `\uparow`" in out
     assert "The course file leaves out draft." in out
+
+
+def test_a_mistake_in_the_header_hides_none_below_it(tmp_path):
+    (tmp_path / "one.md").write_text("---\nminutes: three\n---\n# A\n## B\n### Explian\nWhy?\n> So.")
+    (checked,) = lrbm.check_lessons(tmp_path / "one.md")
+    assert [re.search(r":(\d+): ", failure)[1] for failure in checked["failures"]] == ["2", "6"]
 
 
 def test_a_lesson_alone_may_link_to_those_beside_it(tmp_path):

@@ -97,7 +97,6 @@ def test_a_model_s_probabilities_and_free_energy_agree_with_enumeration():
         ("Mine_1.py", "results.show", "settings['n'] and results.show", "one.md:5: With n at 0 the experiment never"),
         ("Mine_1.py", 'table("Both", ["n"], [[settings["n"]]])', "[1]", "Mine_1.py:3: show takes what curves"),
         ("Mine_1.py", "2 * s", "__import__('random').random() + s", "Two runs with the same seed gave different"),
-        ("Mine_1.py", 'settings["n"]', "1", "one.md:5: Moving n changes none of the step's views and numbers."),
         ("count.py", "FIGURE = Count", "FIGURE = 1", "one.md:9: count.py: It needs a line `FIGURE ="),
         ("count.py", '["by"]\n    def start', '["bye"]\n    def start', "no setting 'bye' here; did you mean by?"),
         ("count.py", "count = 0", "count = zero", "one.md:9: The figure fails to start: count.py:5: NameError"),
