@@ -1,100 +1,82 @@
 """The report on a class's hand-ins: one HTML file, which holds the Learn page's code for figures and formulas."""
 
 import json
-import re
-from base64 import b64encode
-from collections import Counter
-from importlib.metadata import distribution
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
-from lrbm import assets
 from lrbm.lessons.course import Course
-from lrbm.lessons.replay import VERDICTS, Student
+from lrbm.lessons.lesson import Step
+from lrbm.lessons.marking.grading import Grading
+from lrbm.lessons.marking.marked import REACHED, MarkedStep
+from lrbm.lessons.marking.points import Grade
+from lrbm.lessons.marking.replay import VERDICTS
 
-_WEB = Path(__file__).parent / "web"
-_KATEX = assets.FOLDER / "web" / "katex"
-_STYLE_SHEETS = [
-    "base.css",
-    "controls.css",
-    "views.css",
-    "charts/chart.css",
-    "learn/figures.css",
-    "learn/formula.css",
-    "learn/scene/scene.css",
-]
+from .standalone import page_variables
+
+_TEMPLATE = Path(__file__).parent / "web" / "learn" / "report.html"
 
 
-def summary(student: Student) -> dict[str, Any]:
+def summary(grade: Grade) -> dict[str, Any]:
     """A student's line in the report's first table."""
-    steps = student.steps
+    student, steps = grade.marked.student, grade.marked.steps.values()
     return {
         "name": student.name,
+        "id": student.hand_in.student_id,
         "file": student.file,
         "answered": sum(marked.right is not None for marked in steps),
         "right": sum(bool(marked.right) for marked in steps),
         "explained": sum(bool(marked.record.explanation) for marked in steps),
-        "goals": sum(marked.goal == "reached" for marked in steps),
+        "goals": sum(marked.goal == REACHED for marked in steps),
         "replay": max((marked.verdict for marked in steps if marked.verdict), key=VERDICTS.index, default=""),
+        "points": grade.points,
+        "to_mark": grade.to_mark,
+        "flags": [flag._asdict() for flag in student.flags],
     }
 
 
-def _votes(students: list[Student], course: Course) -> list[dict[str, Any]]:
-    """How the class answered each question that anyone did."""
-    counts = Counter((each.step, each.choice) for student in students for each in student.steps)
+def _votes(grading: Grading, course: Course) -> list[dict[str, Any]]:
+    """How the class answered each question that anyone did. A student's own version has its choices in this order."""
+    answers: dict[tuple[str, str], list[MarkedStep]] = defaultdict(list)
+    for student in grading.marked.students:
+        for place, each in student.steps.items():
+            answers[place] += [each] if each.right is not None else []
+
+    def of(step: Step, given: list[MarkedStep]) -> dict[str, Any]:
+        questions = ((each.step.question, each.choice) for each in given if each.step and each.choice)
+        counts = Counter(question.choices.index(choice) for question, choice in questions if question)
+        return {"step": step, "counts": counts, "right": sum(bool(each.right) for each in given), "all": len(given)}
+
     return [
-        {"lesson": lesson.title, "step": step, "counts": votes}
+        {"lesson": lesson, **of(step, given)}
         for lesson in course.lessons.values()
         for step in lesson.steps
-        if step.question and any(votes := [counts[step, choice] for choice in step.question.choices])
+        if (given := answers[lesson.name, step.name])
     ]
 
 
-def _data_url(kind: str, contents: bytes) -> str:
-    return f"data:{kind};base64,{b64encode(contents).decode()}"
-
-
-def _modules(entry: str) -> dict[str, str]:
-    """An import map of that script of web/ and of all that it imports."""
-    found, wanted = {}, [entry]
-    while wanted:
-        if (name := wanted.pop()) not in found:
-            found[name] = (_WEB / name).read_bytes()
-            wanted += re.findall(r'^import .*"lab/(.+)"', found[name].decode(), re.MULTILINE)
-    return {f"lab/{name}": _data_url("text/javascript", source) for name, source in found.items()}
-
-
-def _styles() -> str:
-    """The page's style sheets, and KaTeX's with its fonts inside."""
-    katex = re.sub(
-        r"url\((.+?)\)",
-        lambda found: f"url({_data_url('font/woff2', (_KATEX / found[1]).read_bytes())})",
-        (_KATEX / "katex.min.css").read_text("utf-8"),
-    )
-    return "\n".join([katex, *((_WEB / name).read_text("utf-8") for name in _STYLE_SHEETS)])
-
-
-def as_html(students: list[Student], course: Course, skipped: list[str]) -> bytes:
-    """The report on those students. `skipped` says why other files were left out."""
+def as_html(grading: Grading, course: Course, skipped: list[str]) -> bytes:
+    """The report on a class. `skipped` says why other files were left out."""
     figures: dict[str, int] = {}  # most of a class has the same ones
 
     def places(each: list[Any]) -> str:
         return " ".join(str(figures.setdefault(json.dumps(figure), len(figures))) for figure in each)
 
-    bokeh_js = distribution("bokeh").locate_file("bokeh/server/static/js/bokeh.min.js")
-    libraries = Path(str(bokeh_js)), _KATEX / "katex.min.js"
+    done = {each.lesson for grade in grading.grades for each in grade.marked.steps.values()}
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    page = environment.from_string((_WEB / "learn" / "report.html").read_text("utf-8")).render(
-        students=[(student, summary(student)) for student in students],
-        votes=_votes(students, course),
+    environment.filters["points"] = lambda value: f"{round(value, 2):g}"
+    page = environment.from_string(_TEMPLATE.read_text("utf-8")).render(
+        grading=grading,
+        sums={grade: summary(grade) for grade in grading.grades},
+        numbers={grade: number for number, grade in enumerate(grading.grades, 1)},
+        votes=_votes(grading, course),
         lessons=course.lessons,
         skipped=skipped,
         places=places,
         figures=figures,
-        libraries=[_data_url("text/javascript;charset=utf-8", path.read_bytes()) for path in libraries],
-        imports=_modules("learn/report.js"),
-        styles=_styles(),
+        pictures=course.picture_addresses([lesson for lesson in course.lessons.values() if lesson.name in done]),
+        **page_variables("learn/report.js", "learn/lesson_pictures.css", "learn/report.css"),
     )
     return page.encode(errors="replace")

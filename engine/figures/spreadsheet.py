@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
@@ -9,17 +10,26 @@ from .description import Axis, Band, Bars, Chart, HeatMap, Series, Steps, Values
 from .plain_data import rounded
 
 _DIGITS = 8
+# A spreadsheet that is set to another separator begins a cell at these too, even inside quotation marks.
+_FORMULA_INSIDE = re.compile(r'(?<=[;\t\r\n])(?="*([=+@]|-\S))')
 
 
 def csv_bytes(rows: Iterable[Sequence[object]], encoding: str = "utf-8-sig") -> bytes:
     """A CSV file in which no text runs as a formula. The default encoding makes Excel read it as UTF-8."""
     text = io.StringIO()
-    csv.writer(text).writerows(map(_inert, row) for row in rows)
+    plain, quoting = csv.writer(text), csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+    for row in rows:
+        # LibreOffice by default cuts at semicolons and tabs as well, unless they are quoted.
+        would_be_cut = any(isinstance(cell, str) and (";" in cell or "\t" in cell) for cell in row)
+        (quoting if would_be_cut else plain).writerow(map(_inert, row))
     return text.getvalue().encode(encoding)
 
 
 def _inert(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+    if not isinstance(cell, str):
+        return cell
+    text = _FORMULA_INSIDE.sub("'", cell)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 def to_csv(figure: Chart | HeatMap) -> bytes:

@@ -7,7 +7,7 @@ import pytest
 from lrbm.engine.jobs import complete
 from lrbm.lessons.course import load_course
 from lrbm.lessons.handin import HandIn
-from lrbm.lessons.replay import marking
+from lrbm.lessons.marking.replay import replaying
 
 LESSON = """---
 format: 1
@@ -54,5 +54,5 @@ def test_a_released_result_replays_as_the_same(name, tmp_path):
     step |= {"first": result | {"figures": []}, "latest": None, "solved": None}
     document = {"format": "lrbm-hand-in", "version": 1, "student": "A", "steps": [step]}
     hand_in = HandIn.from_bytes(json.dumps(document).encode(), "file")
-    (student,) = complete(marking({"file": hand_in}, load_course(tmp_path / "scores.md")))
-    assert [step.verdict for step in student.steps] == ["same"]
+    (step,) = load_course(tmp_path / "scores.md").lessons["scores"].steps
+    assert complete(replaying(step.setup, hand_in.record("scores", "step").first)) == "same"
