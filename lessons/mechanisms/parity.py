@@ -72,7 +72,7 @@ class Parity(Mechanism):
         pane, weights = scene.pane("The weights", aspect=1.1), self.machine.weights
         links = list(combinations(range(len(weights)), 2))
         for link in links:
-            colour, width = "red" if weights[link] > 0 else "blue", round(0.5 + 1.5 * min(abs(weights[link]), 5), 1)
+            colour, width = "red" if weights[link] > 0 else "blue", round(0.7 + min(abs(weights[link]), 4), 1)
             pane.segments(_PLACES[link[0]], _PLACES[link[1]], colour, width=width, term="weights")
         for link in links:
             x, y = _PLACES[list(link)].mean(axis=0)
