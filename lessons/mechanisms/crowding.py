@@ -25,7 +25,7 @@ class Crowding(Mechanism):
 
     def start(self) -> None:
         self.book = Sketchbook(self.drawing)
-        self._seen: dict[tuple[int, float], None] = {}  # each load that was tried, with what came of it
+        self._seen: dict[tuple[int, int], None] = {}  # each load that was tried, with what came of it
         self.draw_others()
 
     def draw_others(self) -> None:
@@ -38,9 +38,10 @@ class Crowding(Mechanism):
 
     def _repainted(self) -> None:
         self._seen = {}
-        self._recall()
+        self._recall("A new picture, so the chart starts afresh. ")
 
-    def _recall(self) -> None:
+    def _recall(self, event: str = "") -> None:
+        self._event = event
         picture, count = self.book.pattern, self.values["patterns"]
         network = Network(hebb(np.vstack([picture, self.others[: count - 1]])), picture)
         self.outvoted, self.votes = network.outvoted, picture * network.inputs
@@ -65,10 +66,8 @@ class Crowding(Mechanism):
         scene.number("Outvoted at first", f"{first}", term="crosstalk")
         scene.number("Wrong at the end", f"{self.wrong}")
         scene.button("Other random patterns", self.draw_others)
-        if not first:
-            scene.say(f"No pixel of the {_UNITS} is outvoted, so the picture stays as it is.")
-        else:
-            scene.say(f"Crosstalk outvotes {first} of the {_UNITS} pixels, and in the end {self.wrong} are wrong.")
+        outvoted = f"Crosstalk outvotes {first} of the {_UNITS} pixels, which leads to {self.wrong} wrong."
+        scene.say(self._event + (outvoted if first else "No pixel is outvoted, so the picture stays."))
 
     def _draw_chart(self, scene: Scene, count: int) -> None:
         load, axes = count / _UNITS, ("patterns for each unit, P / N", "wrong pixels, %")

@@ -157,7 +157,7 @@ class Ladder(Mechanism):
         for cold, chance in enumerate(self.chances):
             x, y = middles[cold : cold + 2].mean(), bottom - 0.19
             pane.box((x + 1.08 * half, x - 1.08 * half), (y - 0.06, y + 0.06), fill=0.08, width=1, term="swap")
-            pane.text(x, y, f"⇄{chance:.0%}", "orange", term="swap")
+            pane.text(x, y, f"⇄{chance:.0%}", term="swap")
             pane.button(f"Offer rungs {cold + 1} and {cold + 2} a swap", x, y, partial(self.offer, cold), term="swap")
 
     def _draw_energies(self, scene: Scene) -> None:
