@@ -44,7 +44,7 @@ class TwoWindows(Mechanism):
 
     def start(self) -> Job[None]:
         self.whole, self.image = (yield from pretrained("classroom")).layers[0], digits([A_THREE])
-        self.cells, self.held, self.map = {"A": (2, 5), "B": (6, 4)}, "A", 1
+        self.cells, self.held, self.map = {"A": (3, 4), "B": (6, 4)}, "A", 1
         self.changed("radius")
 
     def changed(self, control: str) -> None:

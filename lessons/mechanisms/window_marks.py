@@ -10,7 +10,7 @@ from ..panes import Pane, Range
 from ..scenes import Scene
 
 Cell = tuple[int, int]  # a row and a column
-_GAP = 0.03  # around each picture of a sheet, as a share of its side
+_GAP = 0.05  # around each picture of a sheet, as a share of its side
 
 
 def sheet(

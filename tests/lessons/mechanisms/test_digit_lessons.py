@@ -153,7 +153,7 @@ def test_the_budget_buys_the_two_models_that_its_step_compares():
 
 def test_a_unit_reaches_another_only_through_shared_pixels_or_a_lateral_within_r_prime():
     hand = Hand("laterals/links-within-a-map")
-    figure, (a, b) = hand.figure, (np.ravel_multi_index((1, *each), (4, 8, 8)) for each in ((2, 5), (6, 4)))
+    figure, (a, b) = hand.figure, (np.ravel_multi_index((1, *each), (4, 8, 8)) for each in ((3, 4), (6, 4)))
     hand.work("Unit A")
     assert hand.scene["says"] == "B hears nothing from A."
     nudge(hand, "Drag r′", right=-2)
@@ -162,9 +162,9 @@ def test_a_unit_reaches_another_only_through_shared_pixels_or_a_lateral_within_r
     assert number(hand, "A to B, by their lateral") == pytest.approx(matrices(figure.whole)[1][a, b], abs=0.005)
     assert "wakes B" in hand.scene["says"]
     hand.set(radius=3)
-    hand.work("Drag the nearer unit", cell(6, 4, 8), cell(2, 5, 8))
-    assert figure.cells == {"A": (2, 5), "B": (6, 4)}
     hand.work("Drag the nearer unit", cell(6, 4, 8), cell(3, 4, 8))
+    assert figure.cells == {"A": (3, 4), "B": (6, 4)}
+    hand.work("Drag the nearer unit", cell(6, 4, 8), cell(4, 3, 8))
     assert hand.numbers["Shared pixels"] == "9"
     w, _, visible_bias, _ = matrices(figure.layer)
     off, on = (np.where(np.arange(256) == a, bit, figure.hidden.ravel()) for bit in (0, 1))
