@@ -1,4 +1,4 @@
-"""The shipped photographs in grey, as lessons look at them: one whole, and patches to learn from."""
+"""The shipped photographs in grey, as lessons look at them: whole, and as patches to learn from."""
 
 from functools import cache
 
@@ -8,30 +8,33 @@ from lrbm.engine.io.data import Dataset, built_in
 from lrbm.engine.io.data.photographs import photograph
 from lrbm.engine.io.data.whitening import Whitening, scaled_waves
 
-SIDE = 128  # of the whole photograph
+SIDE = 128  # of a whole photograph
 _WHITENED_WITHIN = 16  # the side of the patches that its whitening is fitted to
 _PATCHES, _SHOWN_PATCHES = 16_000, 64
 
 
 @cache
-def small_photograph() -> np.ndarray:
-    """Its brightness, in 0–1."""
-    pixels = photograph("camera")
-    return pixels.reshape(SIDE, len(pixels) // SIDE, SIDE, -1).mean(axis=(1, 3), dtype=np.float32) / 255
+def small_photograph(name: str) -> np.ndarray:
+    """The brightness, in 0–1, of a square from its middle, shrunk by a whole factor."""
+    pixels = photograph(name)
+    side = min(pixels.shape[:2]) // SIDE * SIDE
+    top, left = ((length - side) // 2 for length in pixels.shape[:2])
+    blocks = pixels[top : top + side, left : left + side].reshape(SIDE, side // SIDE, SIDE, -1)
+    return blocks.mean(axis=(1, 3), dtype=np.float32) / 255
 
 
 @cache
-def _gains() -> np.ndarray:
+def _gains(name: str) -> np.ndarray:
     """One picture is too few to measure each of its waves, so those of a like length share a gain."""
-    windows = np.lib.stride_tricks.sliding_window_view(small_photograph(), (_WHITENED_WITHIN,) * 2)
+    windows = np.lib.stride_tricks.sliding_window_view(small_photograph(name), (_WHITENED_WITHIN,) * 2)
     gains = Whitening.fitted(windows[::4, ::4].reshape(-1, *windows.shape[2:])).gains
     return gains.repeat(SIDE // _WHITENED_WITHIN, axis=0).repeat(SIDE // _WHITENED_WITHIN, axis=1)
 
 
-def whitened_photograph(amount: float) -> np.ndarray:
+def whitened_photograph(name: str, amount: float) -> np.ndarray:
     """With a mean of 0 and a variance of 1. At an `amount` of 0 nothing else is changed, and at 1 it is whitened."""
-    pixels = small_photograph()
-    values = scaled_waves((pixels - pixels.mean())[None], _gains() ** amount)[0]
+    pixels = small_photograph(name)
+    values = scaled_waves((pixels - pixels.mean())[None], _gains(name) ** amount)[0]
     return values / values.std()
 
 

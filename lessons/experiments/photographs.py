@@ -1,8 +1,8 @@
 """What photographs are like, and what a Gaussian RBM learns from them with and without whitening."""
 
 import numpy as np
-import param
 
+from lrbm.engine.io.data import Dataset
 from lrbm.engine.io.data.whitening import from_waves, to_waves
 from lrbm.engine.jobs import Job, part
 from lrbm.engine.kernels import host_backend
@@ -19,7 +19,7 @@ from .enumeration import sigmoid
 from .grey_photographs import correlation, grey_patches, pairs
 
 EXPLORE = {"preset": "photos"}
-PATCH_SETTINGS = {"patches": choice("Data", "photographs", "noise"), "whiten": param.Boolean(True, label="Whiten")}
+PATCH_SETTINGS = {"patches": choice("Data", "photographs", "noise"), "pixels": choice("Pixels", "whitened", "plain")}
 # The preset `photos`, cut down to about a second.
 _QUICKLY = {"hidden": 96, "sigma": 1.6, "learning_rate": 0.1, "weight_decay": 0.05, "updates": 2000, "batch_size": 128}
 _FRAMES = (0, 0.025, 0.05, 0.1, 0.2, 0.4, 0.7, 1)  # as shares of a run's length
@@ -28,9 +28,13 @@ _STRONGEST = 8
 _ORIENTED, _FLAT = 0.6, 0.5
 
 
+def _patches(values: Values) -> Dataset:
+    return grey_patches(values["patches"] == "noise", values["pixels"] == "whitened")
+
+
 def started_on_patches(values: Values, seed: int) -> TrainingRun:
     """`values` has the `PATCH_SETTINGS`."""
-    data = grey_patches(values["patches"] == "noise", values["whiten"])
+    data = _patches(values)
     return TrainingRun.start(settings_for("photos", _QUICKLY | {"seed": seed}), data, host_backend())
 
 
@@ -45,7 +49,7 @@ def kinds_of_filter(filters: np.ndarray) -> tuple[float, float]:
 
 
 def _variance(values: Values, seed: int, outputs: Outputs) -> Job[None]:
-    patches = grey_patches(values["patches"] == "noise", values["whiten"]).train
+    patches = _patches(values).train
     yield 0.5
     power = to_waves(patches).var(axis=-1, dtype=np.float64).ravel()
     order = np.argsort(-power, kind="stable")[:_STRONGEST]
@@ -64,8 +68,8 @@ def _patch_training(values: Values, seed: int, outputs: Outputs) -> Job[None]:
     run = started_on_patches(values, seed)
     for share in _FRAMES:
         yield from part(run.training(round(share * run.planned) - run.update), run.update / run.planned, share)
-        shown = (filters := filters_of(run))[:24]
-        outputs.show("filters", figures.images("Filters", _SIGNS, shown, 6, limit=figures.peaks(shown)), run.update)
+        shown = (filters := filters_of(run))[:20]
+        outputs.show("filters", figures.images("Filters", _SIGNS, shown, 10, limit=figures.peaks(shown)), run.update)
     flat, oriented = kinds_of_filter(filters)
     outputs.report(flat=flat, oriented=oriented, alike=correlation(pairs(run.data.train)))
 

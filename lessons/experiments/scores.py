@@ -69,12 +69,13 @@ def _particles(values: Values, seed: int, outputs: Outputs) -> Job[None]:
     (model,) = yield from part(plane.denoisers(data, seed), 0, 0.5)
     particles, frames = plane.scattered(_PARTICLES, random), {round(share * steps) for share in _FRAMES}
     for step in range(steps + 1):
-        if step and values["sampler"] == "gibbs":
+        if step and values["sampler"] == "Gibbs":
             particles = model.gibbs_step(particles, random)
         elif step:
             particles = model.langevin_step(particles, random, values["kicks"])
         if step in frames:
-            outputs.show("plane", _picture("Particles", "They start all over the plane.", model, data, particles), step)
+            note = "They start all over the plane. Many may come to lie on one spot."
+            outputs.show("plane", _picture("Particles", note, model, data, particles), step)
         yield 0.5 + step / steps / 2
     outputs.report(covered=(plane.distances(data, particles) < plane.SIGMA).mean())
     outputs.report(height=model.log_density(particles).mean(), typical=model.typical_log_density)
@@ -125,7 +126,7 @@ EXPERIMENTS = {
     "particles": Experiment(
         _particles,
         {
-            "sampler": choice("Sampler", "langevin", "gibbs"),
+            "sampler": choice("Sampler", "Langevin", "Gibbs"),
             "kicks": number("Strength of Langevin's kicks", 1, 0, 3),
             "steps": whole("Steps", 1000, 1, 10_000),
         },

@@ -10,6 +10,7 @@ from ..experiments.photographs import EXPLORE
 from ..mechanism import Mechanism, slider
 from ..scenes import Scene
 
+_PHOTOGRAPH = "camera"  # it has three distinct greys
 _GREYS = np.linspace(0, 1, 256)
 _BINS = 48
 _LEAST_WEIGHT = 0.02
@@ -26,8 +27,8 @@ class Greys(Mechanism):
     explore = EXPLORE
 
     def start(self) -> None:
-        self.levels = np.rint(255 * small_photograph()).astype(np.uint8)
-        self.histogram = np.histogram(small_photograph(), _BINS, (0, 1), density=True)
+        self.levels = np.rint(255 * small_photograph(_PHOTOGRAPH)).astype(np.uint8)
+        self.histogram = np.histogram(small_photograph(_PHOTOGRAPH), _BINS, (0, 1), density=True)
         self.changed("hidden")
 
     def changed(self, control: str) -> None:

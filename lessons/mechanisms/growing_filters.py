@@ -27,7 +27,7 @@ class GrowingFilters(Mechanism):
     title = "Filters grow"
     hint = "Press Learn. Then change the data, and learn again."
     settings = PATCH_SETTINGS
-    controls = ("patches", "whiten")
+    controls = ("patches", "pixels")
     explore = EXPLORE
 
     def start(self) -> Job[None]:
@@ -42,7 +42,7 @@ class GrowingFilters(Mechanism):
         run, filters = self.run, filters_of(self.run)
         flat, oriented = kinds_of_filter(filters)
         scene.formula(r"p(h_j = 1 \mid \term{v}{v}) = \text{sigmoid}(c_j + \term{w}{w_j} \cdot \term{v}{v} / \sigma^2)")
-        scene.picture("Patches, as the model gets them", _sheet(0.5 + run.data.test / 5, 1), photograph=True, term="v")
+        scene.picture("Patches", _sheet(0.5 + run.data.test / 5, 1), photograph=True, term="v")
         scene.picture("Filters", _sheet(filters / figures.peaks(filters), 0), limit=1, term="w")
         scene.number("Updates", f"{run.update:,} of {run.planned:,}")
         scene.number("Edge filters", f"{oriented:.0%}", term="w")

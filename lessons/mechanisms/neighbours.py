@@ -7,6 +7,7 @@ from ..panes import Stroke
 from ..scenes import Scene
 
 _WINDOW = 28
+_ONE_IN = 41  # of the whole photograph's pairs is drawn
 _CORRELATION = r"\term{rho}{\rho} = \operatorname{corr}(\term{v}{v_x},\, \term{v}{v_{x + \term{gap}{d}}})"
 _GAIN = r"\qquad \text{gain} \approx 1 / \text{strength}^{\term{whitening}{a}}"
 
@@ -21,11 +22,11 @@ class Neighbours(Mechanism):
     explore = EXPLORE
 
     def start(self) -> None:
-        self.left, self.top = 24, 72
+        self.left, self.top = 56, 48
         self.changed("whitening")
 
     def changed(self, control: str) -> None:
-        self.pixels = whitened_photograph(self.values["whitening"])
+        self.pixels = whitened_photograph("chelsea", self.values["whitening"])
 
     def move(self, stroke: Stroke) -> None:
         self.left, self.top = (stroke.points[-1] - _WINDOW / 2).round().clip(0, SIDE - _WINDOW).astype(int).tolist()
@@ -34,21 +35,22 @@ class Neighbours(Mechanism):
         gap, amount = round(self.values["gap"]), self.values["whitening"]
         across, down = (self.left, self.left + _WINDOW), (self.top, self.top + _WINDOW)
         points = pairs(self.pixels[slice(*down), slice(*across)], gap)
-        here, everywhere = correlation(points), correlation(pairs(self.pixels, gap))
+        everywhere = pairs(self.pixels, gap)
+        here, overall = correlation(points), correlation(everywhere)
         scene.formula(_CORRELATION + (_GAIN if amount else ""))
-        pane = scene.picture("Photograph", 0.5 + self.pixels / (4 + 3 * amount), photograph=True)
+        pane = scene.picture("Photograph", 0.5 + self.pixels / (5 + 2 * amount), photograph=True)
         pane.box(across, down, width=3, term="v")
         pane.surface("Move the window", self.move, step=(8, 8))
-        reach = 2 + 3 * amount  # whitening leaves most values small, and makes a few large
+        reach = 3.5 + 1.5 * amount  # whitening leaves most values small, and makes a few large
         axes = "a pixel", "its neighbour"
-        pane = scene.pane("Pairs in the window", (-reach, reach), (-reach, reach), axes=axes)
+        pane = scene.pane("Pairs of pixels", (-reach, reach), (-reach, reach), axes=axes)
         pane.line([-reach, reach], [-reach, reach], "line", width=1)
-        pane.dots(points, "blue", radius=1.8, opacity=0.7, term="v")
-        for label, value in (("Correlation in the window", here), ("In the whole photograph", everywhere)):
+        pane.dots(everywhere[::_ONE_IN], "muted", radius=1.6, opacity=0.6, name="some from the whole photograph")
+        pane.dots(points, "orange", radius=1.8, opacity=0.8, term="v", name="pairs in the window")
+        for label, value in (("Correlation in the window", here), ("In the whole photograph", overall)):
             scene.number(label, f"{value:z.2f}".replace("-", "−"), term="rho")
-        scene.say(
-            f"The cloud is {'a thin cigar' if abs(here) > 0.8 else 'an oval' if abs(here) > 0.4 else 'nearly round'}."
-        )
+        shape = "a thin cigar" if abs(here) > 0.8 else "an oval" if abs(here) > 0.4 else "nearly round"
+        scene.say(f"The window's cloud is {shape}.")
 
 
 MECHANISMS = {"neighbours": Neighbours}

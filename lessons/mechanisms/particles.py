@@ -150,12 +150,12 @@ class Annealing(Mechanism):
             r"\term{x}{v} \leftarrow \term{x}{v} + \varepsilon\, \term{s}{s_\sigma(v)} + \sqrt{2\varepsilon}\, z"
             r" \qquad \varepsilon = \term{sigma}{\sigma}^2 / 4"
         )
-        pane = plane_pane(scene, "The score of the data with that much noise")
+        pane = plane_pane(scene, "The score at that noise")
         pane.line([0.5, 0.5], plane.UP, "muted", width=1, dashed=True)
         draw_score(pane, self.models[self.level])
         draw_data(pane, self.data)
         draw_particles(pane, self.particles)
-        self._draw_ladder(scene.pane("Noise σ", (0, 1), (last + 0.5, -0.5), aspect=0.33))
+        self._draw_ladder(scene.pane("Noise σ", (0, 1), (last + 0.5, -0.5), aspect=0.45))
         scene.number("Particles on the left", f"{plane.left_share(self.particles):.0%}", term="x")
         scene.number("Data on the left", f"{plane.left_share(self.data):.0%}", term="v")
         scene.number("Steps at this σ", f"{self.steps_here:,}")

@@ -35,8 +35,8 @@ class TwoHills(Mechanism):
         heights = 2 * np.pi * sigma**2 * np.exp(model.log_density(_LINE))
         score, even_score = model.score(_LINE)[:, 0], even.score(_LINE)[:, 0]
         scene.formula(
-            r"\term{p}{p(v)} = \term{w}{w}\, p_\text{left}(v) + (1 - \term{w}{w})\, p_\text{right}(v)"
-            r" \qquad \term{s}{s(v)} = \nabla \log \term{p}{p(v)}"
+            r"\term{p}{p} = \term{w}{w}\, p_1 + (1 - \term{w}{w})\, p_2"
+            r" \qquad \term{s}{s} = \nabla \log \term{p}{p}"
         )
         pane = scene.pane("Density", plane.ACROSS, (0, 1.08), axes=("v", ""), aspect=1.2)
         pane.line(_X, heights, "blue", width=3, term="p")
@@ -46,7 +46,7 @@ class TwoHills(Mechanism):
         pane.handle("The left hill", _PEAKS[0], self.left, self.set_share, step=(0, 0.05), reading=reading, term="w")
 
         pane = scene.pane(
-            "Score: above 0 is to the right", plane.ACROSS, (-0.32, 0.32), axes=("v", "σ² · s(v)"), aspect=1.2
+            "Score: above 0 is to the right", plane.ACROSS, (-0.32, 0.32), axes=("v", "σ² · s"), aspect=1.2
         )
         pane.line(plane.ACROSS, [0, 0], "line", width=1)
         pane.line(_X, sigma**2 * score, "orange", width=3, term="s", name="the score")

@@ -46,13 +46,14 @@ def test_the_window_s_correlation_is_that_of_its_pixels_until_whitening_takes_it
     hand = Hand("photographs/whitening")
     hand.work("Move the window", (1, 0.5))
     hand.set(gap=3)
-    window = PHOTOGRAPH[50:78, 100:]
+    cat = photograph("chelsea")[22:278, 97:353].reshape(128, 2, 128, 2, 3).mean(axis=(1, 3, 4))
+    window = cat[50:78, 100:]
     expected = np.corrcoef(window[:, :-3].ravel(), window[:, 3:].ravel())[0, 1]
     assert value(hand.numbers["Correlation in the window"]) == pytest.approx(expected, abs=0.006)
     hand.set(gap=1)
-    assert value(hand.numbers["In the whole photograph"]) > 0.9
+    assert value(hand.numbers["In the whole photograph"]) > 0.85
     hand.set(whitening=1)
-    assert abs(value(hand.numbers["In the whole photograph"])) < 0.25
+    assert abs(value(hand.numbers["In the whole photograph"])) < 0.4
 
 
 @pytest.mark.parametrize("whiten", [False, True])
