@@ -138,7 +138,7 @@ def test_the_glossary_the_projector_and_the_join_code(tab):
     size = "parseFloat(getComputedStyle(document.querySelector('.opening p')).fontSize)"
     usual = page.evaluate(size)
     tab.click("Projector")
-    assert page.evaluate(size) > 1.3 * usual
+    assert page.evaluate(size) > 1.2 * usual  # as large as fits beside the figure
     page.keyboard.press("PageDown")
     expect(page.locator(".opening h2")).to_have_text("Be the learning rule")
     tab.click("Join")
