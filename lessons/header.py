@@ -15,7 +15,7 @@ from .mistakes import Mistake, on_line
 from .prose import blocks
 from .yaml_blocks import YamlEntry
 
-FORMAT = Format("lrbm-lesson", 1, "lesson")
+FORMAT = Format("lrbm-lesson", 2, "lesson")
 _VALUES = {
     "format": whole("", FORMAT.version, 1, 10**6),
     "minutes": whole("", 5, 1, 600),

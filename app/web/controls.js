@@ -1,6 +1,6 @@
 // Controls whose value lives on the server. `onchange` returns the promise of a command, and `.set` gives the
 // server's value, which the control takes as soon as none of its own changes is on the way, refused or not.
-import {el, fill, uniqueId} from "lab/dom.js"
+import {el, fill, fixed, uniqueId} from "lab/dom.js"
 import {facts} from "lab/facts.js"
 import {commitOnLeaving} from "lab/typing.js"
 
@@ -37,7 +37,7 @@ export function slider(about, onchange, oninput = () => {}) {
   const input = el("input", {type: "range", min: low, max: high, step: step ?? "any"}), output = el("output", {"aria-hidden": "true"})
   const show = (value) => {
     const digits = Math.max(`${step}`.split(".")[1]?.length ?? 0, Math.min(`${value}`.split(".")[1]?.length ?? 0, 4))
-    output.textContent = value.toFixed(digits)
+    output.textContent = fixed(value, digits)
     input.style.setProperty("--share", `${100 * (value - input.min) / (input.max - input.min)}%`)
     oninput(value)
   }

@@ -13,9 +13,9 @@ COURSE = load_course(BUILT_IN)
 TESTS = Path(__file__).parents[1]
 
 
-def test_the_course_has_eleven_short_lessons_that_each_ask_for_an_explanation():
+def test_the_course_has_fifteen_short_lessons_that_each_ask_for_an_explanation():
     assert COURSE.broken == ()
-    assert len(COURSE.lessons) == 11
+    assert len(COURSE.lessons) == 15
     for lesson in COURSE.lessons.values():
         assert 5 <= lesson.minutes <= 10
         assert any(step.explanation for step in lesson.steps)

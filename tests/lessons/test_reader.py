@@ -74,7 +74,7 @@ def test_a_lesson_as_people_type_and_save_it_reads_the_same(tmp_path, old, new):
 @pytest.mark.parametrize(
     ("old", "new", "line", "message"),
     [
-        ("format: 1", "format: 2", 2, "in format version 2, and this one reads up to 1"),
+        ("format: 1", "format: 3", 2, "in format version 3, and this one reads up to 2"),
         ("minutes: 3", "minutes: a few", 3, "minutes must be a whole number"),
         ("minutes: 3", "minute: 3", 3, "did you mean minutes?"),
         ("# Noise and", "Noise and", 1, "one title"),

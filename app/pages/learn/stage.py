@@ -143,4 +143,5 @@ def _control(name: str, declared: Any) -> dict[str, Any]:
     if isinstance(declared, param.Selector):
         return about | {"kind": "choice", "choices": list(declared.objects)}
     low, high = declared.softbounds or declared.bounds
-    return about | {"kind": "number", "range": [low, high], "step": declared.step or (high - low) / 100}
+    usual = 1 if isinstance(declared, param.Integer) else (high - low) / 100
+    return about | {"kind": "number", "range": [low, high], "step": declared.step or usual}

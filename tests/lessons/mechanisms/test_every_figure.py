@@ -1,5 +1,6 @@
 import json
 import re
+from pathlib import Path
 
 import pytest
 from hands import COURSE, STEPS, WITH_FIGURES, Hand, inputs_of
@@ -42,3 +43,10 @@ def test_every_step_leads_to_something_in_explore():
         link.pop("inhibition", None)
         read_run_link(link, complaints.append, lambda: None)
     assert not complaints
+
+
+def test_the_manual_lists_every_figure_with_its_settings_and_controls():
+    manual = (Path(__file__).parents[3] / "docs" / "experiments.md").read_text("utf-8").partition("## Figures")[2]
+    rows = {row.split("`")[1]: row.split("|")[3:5] for row in manual.splitlines() if row.startswith("| `")}
+    listed = {name: [set(re.findall(r"\w+", cell)) for cell in cells] for name, cells in rows.items()}
+    assert listed == {name: [set(each.settings), set(each.controls)] for name, each in MECHANISMS.items()}

@@ -62,6 +62,7 @@ def test_every_input_of_every_figure_changes_its_picture_and_axe_finds_nothing_s
     for name, place in ONE_OF_EACH.items():
         stage = open_figure(tab, place)
         stage.locator(".scene-formula .katex [data-term]").first.wait_for()
+        assert not tab.page.locator(".katex-error, .katex [style*=cc0000], .katex [style*='204, 0, 0']").count(), name
         found = axe.run(tab.page, context=".step").response["violations"]
         faults += [
             (name, each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] in ("serious", "critical")
