@@ -10,7 +10,7 @@ def test_a_lesson_with_a_picture_data_and_python_is_worked_to_its_end(site_serve
 
     tab.until("figure", "shown.scene")
     blank = tab.shown("figure")["scene"]["numbers"]
-    tab.page.locator(".stage [data-label='Paint']").click()
+    tab.page.locator(".stage [data-label='Paint']").click(force=True)  # the image lies above it
     expect(tab.page.locator(".stage")).to_contain_text("1 pixels have ink")
     assert tab.shown("figure")["scene"]["numbers"] != blank
 
