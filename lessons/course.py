@@ -13,7 +13,7 @@ from .lesson import Lesson
 from .links import named
 from .mistakes import Mistake, gathering, known
 from .outline import FILE_NAMES, Outline, read_outline
-from .own_files import OwnFiles
+from .own_files import FilesAmongHandIns, OwnFiles
 from .pictures import Picture
 from .prose import Prose, nodes_in
 from .reader import name_of, read_draft
@@ -187,6 +187,15 @@ def load_course(*places: Path, files_in: Callable[[Path], OwnFiles] = OwnFiles) 
         broken += [Broken.of(paths[0], mistakes)] if mistakes else []
     in_order = {name: lessons[name] for name in (*outline.listed, *numbered) if name in lessons}
     return Course(in_order, glossary, tuple(broken), numbered, outline, tuple(folders))
+
+
+def course_for_marking(lessons: Path | None, hand_ins: Path) -> Course:
+    """The built-in lessons and those in `lessons`, where no Python is run if that folder holds the hand-ins too."""
+
+    def files_in(folder: Path) -> OwnFiles:
+        return (FilesAmongHandIns if folder.resolve() == hand_ins.resolve() else OwnFiles)(folder)
+
+    return load_course(BUILT_IN, *([] if lessons is None else [lessons]), files_in=files_in)
 
 
 def text_of(path: Path) -> str:

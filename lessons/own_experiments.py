@@ -89,6 +89,9 @@ def _check_settings(settings: Mapping[str, Any]) -> None:
     for name, declared in settings.items():
         if not isinstance(declared, param.Parameter):
             raise LabError(f"Declare the setting {name} with slider, whole, choice or switch.")
+        for word in declared.objects if isinstance(declared, param.Selector) else ():
+            if not isinstance(word, str) or "_" in word:
+                raise LabError(f"A choice is a word in quotes, with hyphens and no _, and {name} has {word!r}.")
         read_setting(settings, name, declared.default)
 
 

@@ -160,6 +160,13 @@ class OwnFiles:
             return path.read_bytes()
 
 
+class FilesAmongHandIns(OwnFiles):
+    """A lessons folder that holds hand-ins too. A student may have sent in a lesson, and the Python that it names."""
+
+    def source(self, name: str) -> bytes:
+        raise LabError(f"{name} is not run, since it lies among the hand-ins: move those to a folder of their own.")
+
+
 def data_key(name: str, options: dict[str, Any]) -> str:
     return repr([name, *sorted(options.items())])
 

@@ -64,11 +64,15 @@ def images(title: str, pixels: ArrayLike, *, columns: int = 8, signed: bool = Fa
 
 def table(title: str, columns: Sequence[object], rows: Sequence[Sequence[object]], *, note: str = "") -> Figure:
     """Rows of cells under those headings. A fraction shows with four digits."""
-    cells = [[f"{cell:.4g}" if isinstance(cell, float | np.floating) else str(cell) for cell in row] for row in rows]
+    cells = [list(map(_as_text, row)) for row in rows]
     if any(len(row) != len(columns) for row in cells):
         raise LabError(f"Each row needs {len(columns)} cells, one for each column.")
     _check_size(len(cells) * len(columns), _MOST_CELLS, "cells")
     return figures.table(title, note, list(map(str, columns)), cells)
+
+
+def _as_text(cell: object) -> str:
+    return f"{float(cell):z.4g}".replace("-", "−") if isinstance(cell, float | np.floating) else str(cell)
 
 
 def _finite(name: str, values: ArrayLike) -> np.ndarray:

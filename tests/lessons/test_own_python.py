@@ -87,6 +87,7 @@ def test_a_model_s_probabilities_and_free_energy_agree_with_enumeration():
         ("Mine_1.py", "EXPERIMENT", "experiment", "Mine_1.py: It needs a line `EXPERIMENT ="),
         ("Mine_1.py", '{"n": whole', '{"N": whole', "Mine_1.py:5: A lesson could not name the setting 'N'"),
         ("Mine_1.py", 'whole("n", 1, 0, 9)', "1", "Mine_1.py:5: Declare the setting n with"),
+        ("Mine_1.py", 'whole("n", 1, 0, 9)', 'choice("n", 1, 0)', "Mine_1.py:5: A choice is a word in quotes"),
         ("Mine_1.py", '"g"', '"%.2f"', "Mine_1.py:5: ValueError"),
         ("Mine_1.py", "2 * s", "two * s", "one.md:4: With seed 0 the experiment stopped: Mine_1.py:4: NameError"),
         ("Mine_1.py", "2 * s", "2 / s", "one.md:5: With n at 0 the experiment stopped: Mine_1.py:4: ZeroDivisionError"),
@@ -149,5 +150,11 @@ def test_a_changed_file_is_run_again_and_no_hand_in_chooses_what_runs(folder, tm
     students = lrbm.replay_hand_ins(hand_ins, tmp_path / "marks", lessons=folder)["students"]
     assert [each["replay"] for each in students] == ["same", "lesson changed"], json.dumps(students)
     assert not (tmp_path / "ran").exists()
+    shutil.copy(hand_ins / "a.json", folder)
+    (folder / "theirs.md").write_text(LESSON.replace("Mine_1", "theirs"))
+    skipped = lrbm.replay_hand_ins(folder, tmp_path / "marks", lessons=folder)["skipped"]
+    assert "theirs.py is not run, since it lies among the hand-ins" in " ".join(skipped)
+    assert not (tmp_path / "ran").exists()
+    (folder / "theirs.md").unlink()
     (folder / "factor.py").write_text("TIMES = 20")
     assert twice() == "20"

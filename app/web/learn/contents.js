@@ -21,6 +21,7 @@ function link(selector, [lesson, step], attributes, ...children) {
 }
 
 const count = (steps, test) => steps.filter(test).length
+const outOf = (some, all, noun) => `${some} of ${all} ${noun}${all === 1 ? "" : "s"}`
 const isDone = ({steps}) => steps.every(({done}) => done)
 
 function lessonCard(lesson) {
@@ -29,7 +30,7 @@ function lessonCard(lesson) {
     isDone(lesson) ? ".lesson-card.done" : ".lesson-card", [name], {},
     el("b.ordinal", isDone(lesson) ? "✓" : `${number ?? "›"}`), el("h3", title), el(".summary", prose(summary)),
     el(".meta", el("i.meter", {style: `--share: ${100 * done / steps.length}%`}),
-      assignment ? `Assignment · ${done} of ${steps.length} steps answered` : `${done} of ${steps.length} steps`, minutes && ` · ${minutes} min`),
+      assignment ? `Assignment · ${outOf(done, steps.length, "step")} answered` : outOf(done, steps.length, "step"), minutes && ` · ${minutes} min`),
   ))
 }
 
@@ -77,7 +78,7 @@ export const trail = ({lesson, at}) => [
 export function onward({lesson, at, isLast, previous, next, nextText}) {
   const asked = count(lesson.steps, ({right}) => right != null), done = lesson.steps[at].done
   return [
-    isLast && isDone(lesson) && !lesson.assignment && el("p.finished", `Lesson finished. You predicted ${count(lesson.steps, ({right}) => right)} of ${asked} results.`),
+    isLast && isDone(lesson) && !lesson.assignment && el("p.finished", "Lesson finished.", asked > 0 && ` You predicted ${outOf(count(lesson.steps, ({right}) => right), asked, "result")}.`),
     at > 0 && link("", previous, {}, "‹ Previous"),
     link(done ? ".go.next" : ".next", next, {}, `${done || isLast ? nextText : lesson.assignment ? "Next" : "Skip"} ›`),
   ]
