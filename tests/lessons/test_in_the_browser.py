@@ -1,11 +1,14 @@
 """The course's claims, in Pyodide and on the WebAssembly kernels."""
 
+import os
+
 import pytest
 from pyodide_worker import PyodideWorker
 
 from lrbm.lessons.course import BUILT_IN, load_course
 
 PACKAGES = "lrbm.lessons", "yaml", "markdown_it", "mdit_py_plugins", "mdurl"
+SEEDS = int(os.environ.get("LRBM_TEST_SEEDS", 1))
 
 
 @pytest.fixture(scope="module")
@@ -24,4 +27,4 @@ def worker(chromium):
 
 @pytest.mark.parametrize("name", load_course(BUILT_IN).lessons)
 def test_a_lesson_s_claims_hold(name, worker):
-    assert worker.value(f"complete(checking(lessons[{name!r}], [0]))") == []
+    assert worker.value(f"complete(checking(lessons[{name!r}], range({SEEDS})))") == []
