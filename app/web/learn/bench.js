@@ -5,7 +5,7 @@ import {send, sendLatest} from "lab/wire.js"
 
 const SUBSCRIPTS = "₁₂₃₄₅₆₇₈₉"
 const LARGEST_ENTRY = 12
-const text = (stop) => typeof stop === "number" ? whole(stop).replace("-", "−") : `${stop}`
+const text = (stop) => typeof stop === "number" ? whole(stop).replace("-", "−") : typeof stop === "boolean" ? stop ? "on" : "off" : `${stop}`
 
 function stopsControl({label, stops}, onchange) {
   const id = uniqueId()
