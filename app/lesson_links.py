@@ -20,6 +20,7 @@ STEPS: dict[str, list[tuple[str, str]]] = {
     "tool-evaluate": [("judging", "estimating-z")],
     "tool-classify": [("classification", "a-hundred-labels")],
     "tool-autoencode": [("deep", "a-digit-in-two-numbers")],
+    "tool-ising": [("temperature", "heat-a-magnet")],
     "tool-denoise": [("energy", "clean-up-a-digit")],
 }
 

@@ -55,7 +55,7 @@ class Voting(RequestHandler):
         message = self._message()
         action = _field(message, "action", str)
         if action != "cast" and not self._box.accepts(_field(message, "key", str)):
-            return self._answer(401, _WRONG_KEY)
+            return self._answer(422, _WRONG_KEY)
         try:
             if action != "unlock":  # which only tries the key
                 self._act(action, message)

@@ -37,6 +37,17 @@ def test_a_room_logs_in_and_trains_over_plain_http(room, new_tab):
     tab.click("Join")
     if sys.platform == "linux":
         assert tab.shown("page")["join"]["url"].startswith(f"{room.url}?page=learn&lesson=")
+    tab.click("Close")
+
+    tab.page.get_by_role("link", name="All lessons").click()
+    tab.page.get_by_role("link", name="Gibbs sampling").click()
+    tab.click("Projector")
+    tab.click("Start a vote")
+    tab.page.get_by_label("Lecturer's key").fill(room.key)
+    tab.click("Unlock")
+    expect(tab.page.locator(".ballot")).to_contain_text("0 have answered")
+    with pytest.raises(HTTPError, match="403"):
+        urlopen(f"{room.url}votes")
     assert "Traceback" not in room.log
 
 

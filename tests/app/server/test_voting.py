@@ -73,7 +73,7 @@ def test_a_hall_votes_through_two_processes_and_nobody_has_the_split_before_it_i
     ballots = [secrets.token_hex(16) for _ in range(300)]
     with one.box.sharing_key(one.port):
         vote = json.loads(two.post("start", key=one.box.key.upper().replace("-", " "), **PLACE).body)["vote"]
-    assert two.post("unlock", key=one.box.key).code == 401  # that process has stopped
+    assert two.post("unlock", key=one.box.key).code == 422  # that process has stopped
     for at, ballot in enumerate(ballots):
         reply = (one, two)[at % 2].cast(vote, at // 200, ballot)
     two.cast(vote, 2, ballots[0])  # a change of mind
@@ -107,7 +107,7 @@ def test_a_revealed_round_is_closed_and_does_not_reveal_the_next(room):
 def test_only_the_key_runs_a_vote(room, action):
     room.cast(room.lecture("start"), 0)
     vote = room.shown()
-    assert [room.post(action, vote, key=key, **PLACE).code for key in ("", "ü", "abcd", None)] == [401, 401, 401, 400]
+    assert [room.post(action, vote, key=key, **PLACE).code for key in ("", "ü", "abcd", None)] == [422, 422, 422, 400]
     assert room.shown() == vote
 
 

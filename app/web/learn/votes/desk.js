@@ -6,7 +6,7 @@ import {notify} from "lab/notices.js"
 /** @import {Post, Vote} from "lab/learn/votes/line.js" */
 
 const KEY = `lrbm-lecturer:${location.pathname}` // for this tab only, since a hall's computer is shared
-const WRONG_KEY = 401
+const WRONG_KEY = 422
 
 export const isLecturer = () => sessionStorage.getItem(KEY) !== null
 
