@@ -22,6 +22,7 @@ STEPS: dict[str, list[tuple[str, str]]] = {
     "tool-autoencode": [("deep", "a-digit-in-two-numbers")],
     "tool-ising": [("temperature", "heat-a-magnet")],
     "tool-denoise": [("energy", "clean-up-a-digit")],
+    "tool-restore": [("photographs", "neighbours-agree")],
 }
 
 
