@@ -33,7 +33,8 @@ def read_outline(text: str, numbered: Sequence[str], titles: Mapping[str, str]) 
     block = YamlEntry.read(text, 1, "the course file")
     _check_version(block)
     entries = block.mapping(_KEYS)
-    if "lessons" not in entries and block.mapping().keys() - set(_KEYS):  # the unknown key may have meant that
+    # An unknown key may have meant `lessons`, and an empty file may be one that is being saved.
+    if "lessons" not in entries and (not entries or block.mapping().keys() - set(_KEYS)):
         raise Mistake(block.line, "A course file lists its lessons below a line `lessons:`.")
     listed = _names(entries["lessons"], numbered, titles) if "lessons" in entries else tuple(numbered)
     hidden = _names(entries["hidden"], numbered, titles) if "hidden" in entries else ()

@@ -28,6 +28,8 @@ class YamlEntry:
         except yaml.MarkedYAMLError as error:
             mark = error.context_mark if "flow" in str(error.context) else error.problem_mark
             problem = f"{name.capitalize()} is not valid YAML: {error.problem}."
+            if "mapping values" in problem:
+                problem += " Put text that has a colon in quotes, and line up the keys below each other."
             raise Mistake(first_line + (mark.line if mark else 0), problem) from error
         except (yaml.YAMLError, RecursionError) as error:
             raise Mistake(first_line, f"{name.capitalize()} is not valid YAML.") from error

@@ -44,8 +44,9 @@ def checked(place: Path | None, seeds: Sequence[int], progress: bool) -> Checked
         raise LabError(f"There is no lesson in {place}: a lesson is a file whose name ends in .md.")
     if place.is_file() and place.suffix.lower() in (".py", ".yaml", ".yml"):
         raise LabError(f"{place.name} is no lesson: give the folder that it is in.")
-    course = load_course(*dict.fromkeys([BUILT_IN, place]))
-    files = [_checked_file(path, course, _as_linked(course, place), seeds, progress) for path in paths]
+    course = load_course(place) if BUILT_IN in (place, place.parent) else load_course(BUILT_IN, place)
+    linked = _as_linked(course, place)
+    files = [_checked_file(path, course, linked, seeds, progress) for path in paths]
     names = [name_of(path) for path in paths if is_lesson(path)]
     notes = [f"The course file leaves out {name}." for name in names if course.leaves_out(name)]
     notes += [f"{path.name} is not read: its name must end in .md." for path in sorted(place.glob("*.md.txt"))]

@@ -50,7 +50,7 @@ def test_a_course_file_as_people_type_it_reads_the_same(tmp_path, outline):
 @pytest.mark.parametrize(
     ("outline", "numbers"),
     [
-        ("", {"one": 1, "two": 2, "three-3": 3}),
+        ("title: A", {"one": 1, "two": 2, "three-3": 3}),
         ("hidden: two", {"one": 1, "three-3": 3}),
         ("lessons: [two, three-3]", {"two": 2, "three-3": 3}),
         ("lessons: [two, one]", {"two": None, "one": None}),
@@ -80,6 +80,7 @@ def test_each_mistake_in_a_course_file_is_named_and_the_rest_applies(tmp_path):
         ("lessons: [one", "not valid YAML"),
         ("- one\n- two", "name: value"),
         ("format: 2\nweeks: 3", "in format version 2"),
+        ("", "lists its lessons below"),
         ("lessons:", "has no lesson"),
         ("chapters: [one]", "no key 'chapters'"),
         ("title: A\nomit: [one]", "no key 'omit'"),
