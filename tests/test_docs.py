@@ -37,6 +37,7 @@ def test_the_examples_of_a_page_run_in_order(page, cli, tmp_path, monkeypatch):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_to_files_and_headings(page):
     prose = re.sub(r"^(`{3,}).*?^\1", "", text_of(page), flags=re.DOTALL | re.MULTILINE)
+    prose = re.sub(r"`[^`\n]*`", "", prose)
     for file, _, heading in (link.partition("#") for link in re.findall(r"\]\((?!http)([^)\s]+)\)", prose)):
         target = page.parent / file if file else page
         assert target.exists(), file
