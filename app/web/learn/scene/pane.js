@@ -45,7 +45,7 @@ const axes = ({x, y, axes: [across, up]}, [width, height]) => svg(
   up && [
     svg("path", {d: `M0,0V${height}`}),
     ticks(y, height).map(([text, share]) => svg("text", {x: -5, y: (1 - share) * height, class: "beside"}, text)),
-    svg("text", {transform: `translate(-39,${height / 2}) rotate(-90)`}, up),
+    svg("text", {transform: `translate(-45,${height / 2}) rotate(-90)`}, up),
   ],
 )
 
