@@ -144,9 +144,12 @@ def _quoted(nodes: Prose) -> Iterator[str]:
 
 
 def _keep_the_answer_hidden(step: Step) -> None:
-    question = step.question
-    if not isinstance(question, NumericQuestion) or not question.answer.is_a_name:
+    """The leaks that need no run to be seen. `lrbm lesson check` looks for the others."""
+    question, setup = step.question, step.setup
+    if not (setup and isinstance(question, NumericQuestion) and question.numbers):
         return
-    if (name := question.answer.names[0]) in open_numbers(step):
+    if setup.views is setup.experiment.views:  # the block lists none, and so gets them all
+        note(Mistake(setup.line, "A view may show the answer, so list those that students see: `views: []` for none."))
+    if (name := question.answer.sole_name) in open_numbers(step):
         advice = f"take it out of `numbers`, `goal` and the text, or ask for something that follows from {name}"
         note(Mistake(question.line, f"{name} is the answer, and the student would be sent it: {advice}."))

@@ -56,8 +56,10 @@ class Expression:
         return cls(text, tuple(dict.fromkeys(known("number or setting", name, allowed) for name in names)), tree)
 
     @property
-    def is_a_name(self) -> bool:
-        return isinstance(self._tree, ast.Name | ast.Attribute)
+    def sole_name(self) -> str | None:
+        """The name, if the formula is no more than one name, or that in per cent."""
+        found = re.fullmatch(r"(?:100 \* )?([a-z_][\w.]*)(?: \* 100)?", ast.unparse(self._tree))
+        return found[1] if found else None
 
     def value(self, numbers: Mapping[str, float]) -> float:
         try:

@@ -7,6 +7,7 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 
 _WORD = re.compile(r"(?:(?<![\w)])-)?\d+(?:[.,]\d+)*|[^\W\d_]+|[<>≤≥≠=%/^+′]|(?<!\w)-|-(?!\w)")
+_IDLE_ZEROS = re.compile(r"\.0+$")
 _LONGEST, _LONGEST_LIKENED = 4000, 300  # characters
 _NEGATIONS = {"not", "never", "none", "nothing", "neither", "without", "nowhere", "no"}
 _COUNTING = "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"  # "one" is a pronoun too
@@ -40,7 +41,7 @@ def _words(text: str) -> list[str]:
     plain = unicodedata.normalize("NFKC", text.replace("′", " prime ")).casefold().replace("−", "-")
     plain = re.sub(r"\bcan(not|['’]t)", "can not", plain)
     plain = re.sub(r"n['’]t\b", " not", plain.replace("'", "’")).replace("’", " prime ")
-    return [_SPELLED.get(word, word) for word in _WORD.findall(plain)]
+    return [_SPELLED.get(word) or _IDLE_ZEROS.sub("", word) for word in _WORD.findall(plain)]
 
 
 def are_same(old: str, new: str) -> bool:

@@ -86,6 +86,8 @@ def test_an_answer_is_right_for_its_own_student_only():
         (('{pattern: "0101", ', "{"), 7, "keys of the first"),
         (("assignment: name", "minutes: 5"), 4, "Only an assignment draws"),
         (("[striped]", "[striped, z]"), 37, "z is the answer"),
+        (("answer: z", "answer: 100*striped"), 37, "striped is the answer"),
+        (("views: [links]\n", ""), 25, "list those that students see"),
     ],
 )
 def test_a_mistake_is_named_by_its_line(edit, line, words):
@@ -99,7 +101,7 @@ def test_a_mistake_is_named_by_its_line(edit, line, words):
     [
         (("z > 7.654321", "z < 26"), "does not hold: z = 26.23. A student has beta = 1.2."),
         (("0.2 to 1.2", "0.2 to 2.01"), "coupling must be a number from -2 to 2"),
-        (("answer: z", "answer: 100 * striped"), "can read this answer in the number striped"),
+        (("answer: z", "answer: abs(striped)"), "can read this answer in the number striped"),
         (("draw:", "draw:\n  spare: 1 to 3"), "spare is drawn, and never used"),
         (("50%", "0.001%"), "it is no goal"),
     ],
@@ -144,3 +146,13 @@ def test_the_manual_s_examples_pass_the_check():
         assert complete(checking(lesson, [0])) == []
         numbers = complete(ExperimentRun(lesson.steps[0].setup, {}, 0).running()).numbers
         assert lesson.steps[0].question.value(numbers) == pytest.approx(numbers["z"])
+
+
+def test_any_lesson_of_the_course_can_be_made_an_assignment():
+    for lesson in load_course(BUILT_IN).lessons.values():
+        full = read_lesson(lesson.markdown.replace("---\n", "---\nassignment: id\n", 1), lesson.path)
+        copy = students_copy(full, "017")
+        for ours, theirs in zip(full.steps, copy.steps, strict=True):
+            assert (Asked.of(full, ours), ours.challenge) == (Asked.of(copy, theirs), theirs.challenge)
+            feedback = [choice.feedback for choice in theirs.question.choices] if theirs.question else []
+            assert not any([*feedback, theirs.result, theirs.explanation and theirs.explanation.model_answer])

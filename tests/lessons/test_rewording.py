@@ -95,7 +95,7 @@ def told(was, now):
 HARMLESS = {
     "titles": [("## Heat", "## Warmth"), ("## Why", "## In your words"), ("# Chains", "# Mixing")],
     "titles swapped": [("Part 1", "Part X"), ("Part 2", "Part 1"), ("Part X", "Part 2")],
-    "question": [("What happens to the number of crossings at T = 2?", "Set $T = 2$. How often does it cross now?")],
+    "question": [("What happens to the number of crossings at T = 2?", "Set $T = 2.0$. How often does it cross now?")],
     "order": [(RISES + FALLS, FALLS + RISES)],
     "setting": [("It rises, as the", "It *rises* as the"), ("gets lost", "gets lost.")],
     "one answer and its feedback": [(RISES, "- [x] There are more of them\n  > Indeed.\n")],

@@ -101,6 +101,8 @@ def test_nothing_of_the_answers_reaches_the_browser(folder):
     direct.send("page", "explain", text="Biases lower its energy.")
     assert still_open(direct) == []
     file = handed_in(direct).decode()
+    direct.send("handout", "make", lesson="sheet")
+    assert direct.finish_work()["handout"]["count"] == 1
     z = f"{8 * math.cosh(float(own.steps[0].drawn['beta'])) ** 2:.6f}"[:5]
     sent = " ".join([*direct.frames, file])
     assert [secret for secret in (*SECRETS[:2], f":{z}", f'"{z}', '"z":') if secret in sent] == []
