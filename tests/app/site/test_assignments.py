@@ -1,9 +1,8 @@
 """An assignment on a site: its files hold no answer, and a student gets the numbers that marking expects."""
 
-import gzip
 import json
 import math
-import re
+import zlib
 
 from browser import expect
 from homework import ASSIGNMENT, SECRETS
@@ -18,11 +17,15 @@ from lrbm.lessons.rewording import as_worded_now
 
 
 def everything_in(site):
-    """All its files, with those that are packed in pieces unpacked as well."""
-    files = {path.relative_to(site).as_posix(): path.read_bytes() for path in site.rglob("*") if path.is_file()}
-    lists = re.findall(r'"pieces": ?(\[.*?\])', files["index.html"].decode())
-    wholes = (b"".join(files[piece] for piece in json.loads(pieces)) for pieces in lists)
-    return b"".join([*files.values(), *(gzip.decompress(each) for each in wholes if each.startswith(b"\x1f\x8b"))])
+    """All its files, and what those hold that are gzipped. The service worker lists the pieces in their order."""
+    found, stream = [path.read_bytes() for path in site.rglob("*") if path.is_file()], None
+    listing = (site / "service-worker.js").read_text("utf-8").splitlines()[0]
+    for name in json.loads(listing.removeprefix("self.site = ").removesuffix(";"))["files"]:
+        piece = (site / name).read_bytes()
+        if not stream or stream.eof:
+            stream = zlib.decompressobj(wbits=31) if piece.startswith(b"\x1f\x8b") else None
+        found.append(stream.decompress(piece) if stream else b"")
+    return b"".join(found)
 
 
 def test_a_site_has_no_answers_and_its_hand_in_is_marked_with_the_lecturer_s_file(cli, new_tab, tmp_path):
@@ -34,7 +37,7 @@ def test_a_site_has_no_answers_and_its_hand_in_is_marked_with_the_lecturer_s_fil
     site = tmp_path / "served" / "course" / "lab"
     assert cli("site", "--out", site, "--lessons", own)[0] == 0
     built = everything_in(site)
-    assert b"Which is rarer?" in built and b"A calm chain" in built
+    assert [words for words in (b"Which is rarer?", b"A calm chain") if words not in built] == []
     secrets = "SECRET-OF-OURS", SECRETS[1], "7.2513579", "0.012345987", "It points back to the clean point"
     assert [secret for secret in secrets if secret.encode() in built] == []
 

@@ -102,7 +102,7 @@ def test_nothing_of_the_answers_reaches_the_browser(folder):
     assert still_open(direct) == []
     file = handed_in(direct).decode()
     direct.send("handout", "make", lesson="sheet")
-    assert direct.finish_work()["handout"]["count"] == 1
+    assert "What is Z?" in json.dumps(direct.finish_work()["handout"])
     z = f"{8 * math.cosh(float(own.steps[0].drawn['beta'])) ** 2:.6f}"[:5]
     sent = " ".join([*direct.frames, file])
     assert [secret for secret in (*SECRETS[:2], f":{z}", f'"{z}', '"z":') if secret in sent] == []
