@@ -4,7 +4,6 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
-from decimal import Decimal
 
 from .mistakes import Mistake, known, on_line
 from .yaml_blocks import YamlEntry
@@ -14,6 +13,7 @@ Draws = Mapping[str, Sequence[str]]  # the values that each name can take, as te
 OWN_NUMBER = re.compile(r"<<[ \t]*([A-Za-z_][\w.-]*)[ \t]*>>")
 _MOST_VALUES = 10_000
 _SEEDS = 1_000_000
+_PARTS = 10**9  # of 1, in a range
 _DECIMAL = r"[-+]?(?:\d{1,9}(?:\.\d{1,9})?|\.\d{1,9})"
 _RANGE = re.compile(rf"(?:from )?({_DECIMAL}) to ({_DECIMAL})(?:,? (?:by|in steps of) ({_DECIMAL}))?")
 
@@ -85,9 +85,20 @@ def _columns(block: YamlEntry) -> Iterator[tuple[str, YamlEntry, list[YamlEntry]
 def _range(text: str, line: int) -> list[str]:
     if not (found := _RANGE.fullmatch(text.lower().replace("−", "-"))):
         return []
-    low, high, step = (Decimal(each or 1) for each in found.groups())
-    if not found[3] and (low % 1 or high % 1):
+    low, high, step = (_in_parts(each or "1") for each in found.groups())
+    if not found[3] and (low % _PARTS or high % _PARTS):
         raise Mistake(line, f"Give the step too, as in `{text} by 0.1`.")
     if step <= 0 or (high - low) / step >= _MOST_VALUES:
         raise Mistake(line, f"A range takes a step above 0, and has at most {_MOST_VALUES:,} values.")
-    return [f"{(low + at * step).normalize():zf}" for at in range(int((high - low) // step) + 1)]
+    return [_as_decimal(parts) for parts in range(low, high + 1, step)]
+
+
+def _in_parts(decimal: str) -> int:
+    """Whole numbers keep 0.1 + 0.2 at 0.3, and a browser's Python has no `decimal`."""
+    whole, _, fraction = decimal.partition(".")
+    return int(whole + fraction.ljust(9, "0"))
+
+
+def _as_decimal(parts: int) -> str:
+    whole, fraction = divmod(abs(parts), _PARTS)
+    return f"{'-' * (parts < 0)}{whole}.{fraction:09}".rstrip("0").removesuffix(".")

@@ -17,6 +17,7 @@ from lrbm.lessons.course import BUILT_IN, load_course
 from lrbm.lessons.drawing import drawn, own_seed
 from lrbm.lessons.experiment_run import ExperimentRun
 from lrbm.lessons.handin import HandIn
+from lrbm.lessons.header import read_header
 from lrbm.lessons.judging import first_numbers, judging
 from lrbm.lessons.mistakes import Mistake
 from lrbm.lessons.reader import read_lesson
@@ -156,3 +157,11 @@ def test_any_lesson_of_the_course_can_be_made_an_assignment():
             assert (Asked.of(full, ours), ours.challenge) == (Asked.of(copy, theirs), theirs.challenge)
             feedback = [choice.feedback for choice in theirs.question.choices] if theirs.question else []
             assert not any([*feedback, theirs.result, theirs.explanation and theirs.explanation.model_answer])
+
+
+def test_a_range_gives_its_values_as_a_person_writes_them():
+    def values(text):
+        return read_header(f"---\nassignment: id\ndraw: {{x: {text}}}\n---")[0].draws["x"]
+
+    assert values("-.2 to 0.35 by 0.1") == ("−0.2", "−0.1", "0", "0.1", "0.2", "0.3")
+    assert values("from −10 to 100 in steps of 55") == ("−10", "45", "100")
