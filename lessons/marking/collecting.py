@@ -13,6 +13,7 @@ from lrbm.engine.io.data.entries import FileEntry, in_folder, in_zip, on_disk
 from lrbm.engine.io.data.options import MB, OWN_MACHINE
 from lrbm.engine.jobs import Job
 
+from ..figures import Figure
 from ..handin import MOST_BYTES, HandIn, Record, printable
 from ..rewording import Note, Place
 from .platforms import Submitter, submitters
@@ -56,7 +57,7 @@ def collecting(place: Path, is_ignored: Callable[[Path], bool] = lambda path: Fa
     """Read a folder with its subfolders, a zip, or one file. What cannot be read is listed, and stops nothing."""
     if not place.exists():
         raise LabError(f"There is no folder or file {place}.")
-    found = Collection()
+    found, figures = Collection(), dict[str, list[Figure]]()
     with ExitStack() as closing:
         if place.is_dir():
             files = [each for each in in_folder(place, CLASS_LIMITS) if not is_ignored(place.joinpath(*each.path))]
@@ -75,6 +76,7 @@ def collecting(place: Path, is_ignored: Callable[[Path], bool] = lambda path: Fa
             submitter = who.get(entry.path)
             for read in _read(entry, _Allowance()):
                 if isinstance(read, Submission):
+                    _share_figures(read.hand_in, figures)
                     found.submissions.append(replace(read, submitter=submitter))
                 else:
                     found.skipped.append(read.reason)
@@ -82,6 +84,14 @@ def collecting(place: Path, is_ignored: Callable[[Path], bool] = lambda path: Fa
                         found.unreadable.setdefault(submitter, []).append(read)
             yield (at + 1) / len(entries)
     return found
+
+
+def _share_figures(hand_in: HandIn, seen: dict[str, list[Figure]]) -> None:
+    """Most of a class has the same runs, whose figures would take megabytes of memory for each student."""
+    for place, record in hand_in.records.items():
+        for result in record.results.values():
+            if (first := seen.setdefault(repr((place, result.numbers)), result.figures)) == result.figures:
+                result.figures[:] = first
 
 
 def _in_zip_of_folder(file: FileEntry, closing: ExitStack) -> list[FileEntry]:

@@ -1,6 +1,7 @@
 """Each student's work beside the lessons: what is right, which goals are reached, and how the runs replay."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from lrbm.engine.errors import LabError
@@ -18,7 +19,7 @@ from .replay import CHANGED, CONFIRMED, VERDICTS, replaying
 from .students import Flag, Student, students_of
 
 REACHED, SOLUTION_SHOWN, NOT_REACHED = "reached", "solution shown", "not reached"
-_A_STUDENT = 0.1  # of a run, for the progress: judging answers is quick
+_A_STUDENT = 0.02  # of a run, for the progress: judging answers is quick
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,15 +91,19 @@ def marking(matched: Collection, course: Course) -> Job[MarkedClass]:
     for student in students:
         marked.append((yield from _marking(student, course, replay)))
         lost = (note for each in student.files for note in each.rewordings if note.is_lost)
-        student.flags += [Flag("not matched", text) for text in dict.fromkeys(map(_text, lost))]
+        student.flags += [Flag("not matched", text) for text in _texts(lost, course)]
         replay.students_done += 1
         yield replay.share
-    texts = dict.fromkeys(_text(note) for student in students for each in student.files for note in each.rewordings)
-    return MarkedClass(marked, notes, list(texts))
+    rewordings = (note for student in students for each in student.files for note in each.rewordings)
+    return MarkedClass(marked, notes, _texts(rewordings, course))
 
 
-def _text(note: Note) -> str:
-    return f"{note.lesson}/{note.step}: {note.text}" if note.lesson else note.text
+def _texts(notes: Iterable[Note], course: Course) -> list[str]:
+    """Each once. A lesson that is missing gets one, and not one for each of its steps."""
+    texts = (
+        f"{each.lesson}/{each.step}: {each.text}" if each.lesson in course.lessons else each.text for each in notes
+    )
+    return list(dict.fromkeys(texts))
 
 
 class _Replay:
@@ -122,7 +127,7 @@ class _Replay:
     def verdict(self, place: Place, step: Step | None, record: Record, result: Result) -> Job[str]:
         if (key := self._key(place, record, result)) not in self._verdicts:
             job = replaying(step.setup if step else None, result)
-            self._verdicts[key] = yield from part(job, self.share, self.share)
+            self._verdicts[key] = yield from part(job, self.share, self.share + 1 / self._work)
         yield self.share
         return self._verdicts[key]
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from lrbm.engine.errors import LabError
-from lrbm.engine.jobs import Job
+from lrbm.engine.jobs import Job, part
 
 from ..experiment_run import ExperimentRun
 from ..experiments.models import EARLIER_DEFAULTS
@@ -45,8 +45,8 @@ def replaying(setup: Setup | None, result: Result) -> Job[str]:
         # Another processor rounds differently, one bit flips, and from there on the run is like one with another seed.
         draws = [ours]
         for offset in range(1, 1 + _OTHER_SEEDS):
-            other = yield from ExperimentRun(setup, result.controls, (result.seed + offset) % MOST_SEED).running()
-            draws.append(other.numbers)
+            other = ExperimentRun(setup, result.controls, (result.seed + offset) % MOST_SEED)
+            draws.append((yield from part(other.running(), 1, 1)).numbers)
     except LabError:
         return DIFFERS
     samples = np.array([[numbers[name] for name in off] for numbers in draws])

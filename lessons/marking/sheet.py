@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import count, islice
@@ -140,9 +141,10 @@ def _heading(cell: str) -> str:
 
 
 def _mark(cells: dict[str, str], where: str) -> tuple[str, Mark] | None:
-    key, written, student = cells.get("key", "").lower(), cells.get("mark", ""), cells.get("student", "")
+    key, student = cells.get("key", "").lower(), cells.get("student", "")
+    written = unicodedata.normalize("NFKC", cells.get("mark", ""))  # some keyboards type wide digits
     if not (match := _KEY.fullmatch(key)):
-        # Sums, titles and repeated headings have no key, and no student either.
+        # Sums, titles and repeated headings have no key, and no answer either.
         if _MARK.fullmatch(written) and cells.get("answer"):
             raise LabError("it has a mark, but its key is gone or changed.")
         return None
@@ -170,6 +172,11 @@ def new_sheet_path(folder: Path) -> Path:
 
 
 def sheet_bytes(rows: list[Row]) -> bytes:
-    """A row is one line, so that no spreadsheet breaks it."""
-    lines = ((row.key, row.question, row.student, None, f"{row.out_of:g}", None, row.answer, row.asked) for row in rows)
-    return csv_bytes([_COLUMNS, *([cell and " ".join(cell.split()) for cell in line] for line in lines)])
+    return csv_bytes([_COLUMNS, *map(_cells, rows)])
+
+
+def _cells(row: Row) -> list[str]:
+    """On one line, so that no spreadsheet breaks it. Quotation marks keep 007 from becoming 7, and 1/2 a date."""
+    student = row.student if row.student[:1].isalpha() else f"“{row.student}”"
+    cells = row.key, row.question, student, "", f"{row.out_of:g}", "", f"“{row.answer}”", row.asked
+    return [" ".join(cell.split()) for cell in cells]

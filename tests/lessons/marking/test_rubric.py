@@ -74,6 +74,13 @@ def test_a_slip_in_a_rubric_is_named_before_anything_is_written(desk, tmp_path, 
     assert not desk.out.exists()
 
 
+def test_without_the_lessons_there_is_one_note_and_no_grade_to_import(desk):
+    desk.put({"a.json": desk.hand_in("Student A")})
+    (note,) = lrbm.replay_hand_ins(desk.files, desk.out)["notes"]
+    assert "There is no lesson sums" in note
+    assert desk.column("Grade") == [""]
+
+
 def test_the_copy_without_answers_cannot_mark(desk):
     desk.put({"a.json": desk.hand_in("Student A")})
     desk.lesson.write_text(for_students(desk.lesson.read_text("utf-8")), "utf-8")

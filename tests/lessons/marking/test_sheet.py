@@ -54,7 +54,7 @@ def test_an_answer_that_cannot_be_judged_goes_to_the_lecturer(desk):
     hand_in.records["sums", "sum-a"] = replace(hand_in.records["sums", "sum-a"], answer="about a thousand")
     desk.put({"a.json": hand_in})
     assert [(each["points"], each["to_mark"]) for each in desk.mark()["students"]] == [(5, 2)]
-    assert desk.rows("marks.csv")[0]["Answer"] == "about a thousand"
+    assert desk.rows("marks.csv")[0]["Answer"] == "“about a thousand”"
     desk.fill_in([2, ""])
     assert [(each["points"], each["to_mark"]) for each in desk.mark()["students"]] == [(7, 1)]
 
@@ -75,7 +75,7 @@ def test_no_text_of_a_student_starts_a_formula_whichever_separator_cuts_the_file
     for name in ("grades.csv", "marks.csv", "results.csv"):
         rows = csv.reader(io.StringIO((desk.out / name).read_text("utf-8-sig")), delimiter=separator)
         assert not [cell for row in rows for cell in row if cell.startswith(("=", "+", "-", "@"))]
-    assert desk.rows("marks.csv")[0]["Answer"].replace("'", "") == " ".join(text.split())
+    assert desk.rows("marks.csv")[0]["Answer"].replace("'", "") == f"“{' '.join(text.split())}”"
 
 
 @pytest.mark.parametrize(
