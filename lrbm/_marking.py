@@ -43,14 +43,14 @@ def replay_hand_ins(
         students = lrbm.replay_hand_ins("hand-ins", "marks")["students"]
     """
     from lrbm.app.report import as_html, summary
-    from lrbm.lessons.course import BUILT_IN, load_course
+    from lrbm.lessons.course import course_for_marking
     from lrbm.lessons.marking.collecting import collecting
     from lrbm.lessons.marking.grading import GRADES, REPORT, RESULTS, RUBRIC, graded, read_choices, write_tables
     from lrbm.lessons.marking.marked import marking, matching
     from lrbm.lessons.marking.sheet import is_sheet
 
-    course = load_course(BUILT_IN, *([] if lessons is None else [file_path("lessons", lessons)]))
     folder, out = file_path("folder", folder), file_path("out", out)
+    course = course_for_marking(None if lessons is None else file_path("lessons", lessons), folder)
     rubric = None if rubric is None else file_path("rubric", rubric)
     # A slip in the rubric or the marks is reported before the long part.
     choices = read_choices(out, rubric, course)

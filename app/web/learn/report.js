@@ -54,6 +54,7 @@ function showGradesWith(typed) {
   document.getElementById("found")?.replaceChildren(wanted ? `${found.length} of ${rows.length} students` : "")
 }
 
+if (matchMedia("screen and (prefers-color-scheme: dark)").matches) document.documentElement.dataset.theme = "dark"
 for (const details of document.querySelectorAll("details")) {
   details.addEventListener("toggle", () => unfold(details), {once: true})
 }
