@@ -40,7 +40,7 @@ def _head(course: Course, lesson: Lesson, student: str) -> Sheet:
     if lesson.assignment and lesson.assignment.draws:
         note = f"With the numbers of {student}." if student else "A specimen: each student's own numbers differ."
     head = {"kind": "lesson", "course": course.title, "number": course.number(lesson.name), "title": lesson.title}
-    return head | {"summary": lesson.summary, "note": note}
+    return head | {"summary": lesson.summary, "note": note, "assignment": bool(lesson.assignment)}
 
 
 def _step(step: Step, lesson: Lesson, answers: bool) -> Job[Sheet]:

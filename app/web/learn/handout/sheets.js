@@ -8,7 +8,7 @@ import {prose} from "lab/learn/prose.js"
  * @import {LessonFigure} from "lab/learn/figures.js"
  * @typedef {unknown[]} Prose
  * @typedef {{kind: "lesson", course: string, number: number | null, title: string, summary: Prose, note: string,
- *   answers: boolean}} Head
+ *   assignment: boolean, answers: boolean}} Head
  * @typedef {{choices: {right: boolean, feedback: Prose}[], number: string, feedback: Prose, figures: LessonFigure[],
  *   result: Prose, explanation: Prose}} Key
  * @typedef {{text: Prose, choices: Prose[], unit: string}} Question
@@ -53,16 +53,16 @@ const afterwards = (/** @type {Step} */ {challenge, explanation, points, key}) =
  * @param {Head} head
  * @param {Step[]} steps
  */
-function lessonOf({course, number, title, summary, note, answers}, steps) {
+function lessonOf({course, number, title, summary, note, assignment, answers}, steps) {
   const heading = (/** @type {Step} */ step) => el("h3", `${number ? `${number}.` : ""}${steps.indexOf(step) + 1}  ${step.title}`)
-  // Such a question often says what came out, so it must not stand beside the prediction.
-  const later = answers ? [] : steps.filter((step) => afterwards(step).length)
+  // A lesson's Explain often says what came out, so it must not stand beside the prediction.
+  const isInPlace = answers || assignment, later = isInPlace ? [] : steps.filter((step) => afterwards(step).length)
   return el(
     "article",
     el("header", el("p.course", course || "LRBM Lab", answers && el("b", "With answers")), el("h2", number && `${number}. `, title), prose(summary), note && el("p", el("em", note))),
     steps.map((step) => el(
       "section", el(".told", heading(step), prose(step.text)), figures(step.figures), step.question && questionOf(step.question, step),
-      step.key && [figures(step.key.figures), answer(step.key.result), afterwards(step)],
+      step.key && [figures(step.key.figures), answer(step.key.result)], isInPlace && afterwards(step),
     )),
     later.map((step, at) => el("section.later", at === 0 && el("p.afterwards", "After the experiments: read on once you have predicted and run them."), heading(step), afterwards(step))),
   )
