@@ -53,11 +53,14 @@ def as_worded_now(hand_in: HandIn, course: Course) -> Reworded:
             continue
         lesson = with_answers(course.lessons[place[0]], record.drawn_for)
         step = next(step for step in lesson.steps if step.name == place[1])
-        if place != old:
+        if is_renamed := old[0] not in course.lessons:
+            text = f"The lesson {old[0]} is taken to be “{lesson.title}”."
+            notes.append(Note(lesson.name, lesson.steps[0].name, text, False))
+        if place[1] != old[1] or (place != old and not is_renamed):
             notes.append(Note(*place, f"The step {'/'.join(old)} is taken to be “{step.title}”.", False))
         records[place], texts = _record_now(record, lesson, step)
         notes += [Note(*place, text, records[place].is_unsure) for text in texts]
-    return Reworded(replace(hand_in, records=records), notes)
+    return Reworded(replace(hand_in, records=records), list(dict.fromkeys(notes)))
 
 
 def _why_gone(place: Place, record: Record, course: Course) -> str:
