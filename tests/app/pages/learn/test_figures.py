@@ -134,6 +134,10 @@ def test_the_report_sets_formulas_and_survives_a_forged_figure(report, tmp_path)
     page = report()[0].page
     expect(page.get_by_text("This figure is damaged.")).to_have_count(len(damaged))
     assert drawn(page.locator(".figure"))["lines"][0]["colour"] == "#0072b2"
+    # Scrolling closes the hover box, and its event comes only with the next frame.
+    page.locator(".figure").evaluate(
+        "card => new Promise(done => (card.scrollIntoView(false), requestAnimationFrame(done)))"
+    )
     assert point_at(page.locator(".figure"), 2, 4) == [f"{HOSTILE}: 2", f"{HOSTILE} 4"]
     expect(page.locator("main img")).to_have_count(0)
 

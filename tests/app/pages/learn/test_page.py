@@ -220,6 +220,7 @@ def test_a_lecturer_s_lesson_from_the_link_through_a_restart_to_the_report(own_l
     assert [(each["right"], each["goals"], each["replay"]) for each in facts["students"]] == [(0, 1, "same")]
     reader = new_tab(Path(facts["report"]).as_uri()).page
     reader.goto(Path(facts["report"]).as_uri())
-    expect(reader.locator("blockquote")).to_have_text(words)
-    reader.locator("summary").first.click()
+    expect(reader.locator(".student blockquote")).to_have_text(words)
+    reader.locator(".student > summary").click()
+    reader.locator(".student article summary").first.click()
     expect(reader.locator(".figure canvas")).to_have_count(2)
