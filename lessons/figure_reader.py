@@ -6,7 +6,7 @@ from typing import Any
 from .experiment import read_setting
 from .mechanism import FigureSetup, Mechanism
 from .mechanisms import MECHANISMS
-from .mistakes import Mistake, known, on_line
+from .mistakes import Mistake, carrying_on, known, meant, on_line
 from .yaml_blocks import YamlEntry
 
 _KEYS = "name", "settings", "controls", "hint"
@@ -22,9 +22,8 @@ def read_figure(
     with on_line(entries["name"].line):
         name = known("figure", entries["name"].text().lower().replace("_", "-"), mechanisms)
     mechanism = mechanisms[name]
-    given = _read(
-        mechanism, entries["settings"].mapping(mechanism.settings, "setting") if "settings" in entries else {}
-    )
+    own = entries["settings"].mapping(mechanism.settings, "setting") if "settings" in entries else {}
+    given = _read(mechanism, own)
     if "preset" in mechanism.settings and not given.get("pretrained"):
         given = _read(mechanism, shared) | given
     with on_line(entries.get("settings", block).line):
@@ -40,13 +39,12 @@ def read_figure(
 def _read(mechanism: type[Mechanism], entries: dict[str, YamlEntry]) -> dict[str, Any]:
     settings = {}
     for name, entry in entries.items():
-        with on_line(entry.line):
+        with carrying_on(entry.line):
             settings[name] = read_setting(mechanism.settings, name, entry.value())
     return settings
 
 
 def _controls(mechanism: type[Mechanism], entry: YamlEntry) -> tuple[str, ...]:
     """A step may leave out some of the figure's controls."""
-    with on_line(entry.line):
-        names = (known("control", word.replace("-", "_"), mechanism.controls) for word in entry.words())
-        return tuple(dict.fromkeys(names))
+    names = (meant(entry.line, "control", word.replace("-", "_"), mechanism.controls) for word in entry.words())
+    return tuple(dict.fromkeys(filter(None, names)))
