@@ -22,12 +22,12 @@ from itertools import pairwise
 from pathlib import Path
 
 from lrbm.engine.jobs import complete
-from lrbm.lessons.assignments import READY
 from lrbm.lessons.course import load_course
-from lrbm.lessons.handin import HandIn, Record
+from lrbm.lessons.homework.assignments import READY
+from lrbm.lessons.homework.handin import HandIn, Record
+from lrbm.lessons.homework.simulation import simulating
 from lrbm.lessons.lesson import Lesson
 from lrbm.lessons.questions import NumericQuestion
-from lrbm.lessons.simulation import simulating
 
 WRONG = 0.3  # the share of an honest student's steps
 COPIES = "the whole file", "the file, renamed", "the answers", "the explanation"

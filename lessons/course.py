@@ -8,15 +8,15 @@ from typing import Any
 
 from lrbm.engine.errors import LabError
 
+from .authored.own_files import FilesAmongHandIns, OwnFiles
 from .glossary import Glossary
 from .lesson import Lesson
 from .links import named
 from .mistakes import Mistake, gathering, known
-from .outline import FILE_NAMES, Outline, read_outline
-from .own_files import FilesAmongHandIns, OwnFiles
 from .pictures import Picture
 from .prose import Prose, nodes_in
-from .reader import name_of, read_draft
+from .reading.outline import FILE_NAMES, Outline, read_outline
+from .reading.reader import name_of, read_draft
 
 BUILT_IN = Path(__file__).parent
 MOST_BYTES = 256 * 2**10

@@ -11,8 +11,8 @@ from lrbm.engine.errors import LabError
 from lrbm.engine.jobs import Job
 from lrbm.engine.training.declarations import read_value
 
+from .authored.own_data import OwnData
 from .figures import Figure
-from .own_data import OwnData
 
 Values: TypeAlias = Mapping[str, Any]
 

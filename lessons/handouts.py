@@ -5,11 +5,11 @@ from typing import Any
 
 from lrbm.engine.jobs import Job, part
 
-from .assignments import SPECIMEN, students_copy, with_answers
 from .course import Course
 from .experiment_run import ExperimentRun
 from .figures import Figure
-from .judging import solving
+from .homework.assignments import SPECIMEN, students_copy, with_answers
+from .homework.judging import solving
 from .lesson import Lesson, Step
 from .mechanism import FigureSetup, scene_of
 from .prose import filled

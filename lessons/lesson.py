@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from .drawing import Draws
+from .homework.drawing import Draws
 from .mechanism import FigureSetup
 from .prose import Prose
 from .questions import Explanation, Question

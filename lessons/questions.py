@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from lrbm.engine.errors import LabError
 
-from .expressions import Expression
+from .homework.expressions import Expression
+from .homework.typed_numbers import read_number
 from .prose import Prose
-from .typed_numbers import read_number
 
 
 @dataclass(frozen=True, eq=False)

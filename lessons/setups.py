@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 from lrbm.engine.errors import LabError
 
+from .authored.own_data import OwnData
 from .claims import Comparison
 from .experiment import Experiment, Number, Values
 from .experiments import EXPERIMENTS
 from .mistakes import known
-from .own_data import OwnData
 
 MOST_SEED = 2**32 - 1
 

@@ -13,15 +13,15 @@ from PIL import Image
 from lrbm.app.protocol.parts import PAGES
 from lrbm.app.training.links import read_run_link
 from lrbm.engine.errors import LabError
-from lrbm.lessons.checking import as_lines, count_claims, lesson_failures
+from lrbm.lessons.checks.checking import as_lines, count_claims, lesson_failures
+from lrbm.lessons.checks.link_checking import link_faults, links_in, query_of
+from lrbm.lessons.checks.proofreading import slips
+from lrbm.lessons.checks.run_checking import Failure
 from lrbm.lessons.course import BUILT_IN, Course, course_files, is_lesson, lesson_files, load_course, text_of
-from lrbm.lessons.link_checking import link_faults, links_in, query_of
 from lrbm.lessons.mistakes import known
 from lrbm.lessons.pictures import Picture
-from lrbm.lessons.proofreading import slips
 from lrbm.lessons.prose import blocks, line_of
-from lrbm.lessons.reader import name_of
-from lrbm.lessons.run_checking import Failure
+from lrbm.lessons.reading.reader import name_of
 
 from ._progress import with_progress
 

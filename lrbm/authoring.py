@@ -11,11 +11,11 @@ Example:
     )
 """
 
+from lrbm.lessons.authored.own_experiments import Experiment
+from lrbm.lessons.authored.own_models import MODEL_SETTINGS, trained
+from lrbm.lessons.authored.own_views import bars, curves, images, table
 from lrbm.lessons.experiment import Number, choice, whole
 from lrbm.lessons.mechanism import Mechanism, slider, switch
-from lrbm.lessons.own_experiments import Experiment
-from lrbm.lessons.own_models import MODEL_SETTINGS, trained
-from lrbm.lessons.own_views import bars, curves, images, table
 
 __all__ = [
     "MODEL_SETTINGS",

@@ -18,10 +18,10 @@ from lrbm.engine.finetuning import storage
 from lrbm.engine.io import runs
 from lrbm.engine.jobs import complete
 from lrbm.engine.sweeps import folder
-from lrbm.lessons import handin
-from lrbm.lessons.assignments import READY
 from lrbm.lessons.course import load_course
-from lrbm.lessons.simulation import simulating
+from lrbm.lessons.homework import handin
+from lrbm.lessons.homework.assignments import READY
+from lrbm.lessons.homework.simulation import simulating
 
 SAMPLES = Path(__file__).parents[1] / "tests" / "samples"
 SMALL: dict[str, Any] = {"maps": 2, "radius": 2, "periodic": True, "batch_size": 6, "updates": 8}

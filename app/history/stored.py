@@ -15,7 +15,7 @@ from lrbm.engine.io.runs import read_checkpoint, write_checkpoint
 from lrbm.engine.sweeps.folder import read_sweep, sweep_files
 from lrbm.engine.sweeps.results import Results
 from lrbm.engine.training.state import RunState
-from lrbm.lessons.handin import HandIn
+from lrbm.lessons.homework.handin import HandIn
 
 Value = TypeVar("Value")
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from lrbm.engine.errors import LabError
 from lrbm.engine.turns import undivided
+from lrbm.lessons.authored.own_files import Stamp, stamp
 from lrbm.lessons.course import BUILT_IN, Course, course_files, lesson_files, load_course
-from lrbm.lessons.own_files import Stamp, stamp
 
 _log = logging.getLogger(__name__)
 _loading = threading.Lock()

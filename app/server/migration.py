@@ -18,7 +18,7 @@ from lrbm.engine.jobs import complete
 from lrbm.engine.sweeps.folder import files_in, read_sweep
 from lrbm.engine.training.presets import DEFAULT_PRESET
 from lrbm.engine.training.state import RunState
-from lrbm.lessons.handin import HandIn
+from lrbm.lessons.homework.handin import HandIn
 
 from ..history.history import History
 from ..history.store import SET_ASIDE

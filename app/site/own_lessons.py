@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from lrbm.engine.errors import LabError
+from lrbm.lessons.authored.packing import packed
 from lrbm.lessons.course import Course
-from lrbm.lessons.packing import packed
 
 from .python_files import SITE_PACKAGES, Tree, has_for_lessons
 

@@ -30,7 +30,7 @@ _UNUSED_IN_WHEELS = re.compile(
 _UNUSED_IN_LAB = re.compile(
     r"lrbm/engine/(reproduction/|sweeps/(executors|worker)\.py"
     r"|kernels/(cuda/(?!__init__)|cpu/(?!__init__|operations|plans)|wasm/(?!__init__|backend)))"
-    r"|lrbm/lessons/(marking/|(\w+_)?checking\.py|(proofreading|starters)\.py)"
+    r"|lrbm/lessons/(marking/|checks/|authored/starters\.py)"
 )
 _APP_FOLDERS = "history", "pages", "protocol", "training", "views", "worker"
 _LAB_FILES = {

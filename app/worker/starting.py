@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from lrbm import assets
+from lrbm.lessons.authored.own_files import OwnFiles
+from lrbm.lessons.authored.packing import PackedFiles
 from lrbm.lessons.course import BUILT_IN, load_course
-from lrbm.lessons.own_files import OwnFiles
-from lrbm.lessons.packing import PackedFiles
 
 from ..history.store import Unavailable
 from ..protocol.host import Device, Host

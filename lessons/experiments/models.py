@@ -21,8 +21,8 @@ from lrbm.engine.training.run import TrainingRun
 from lrbm.engine.training.settings import DECLARED, Settings
 from lrbm.engine.training.state import RunState
 
+from ..authored.own_data import OwnData
 from ..experiment import Values, choice
-from ..own_data import OwnData
 from ..sharing import Shared
 
 MOST_UPDATES = 20_000

@@ -14,8 +14,8 @@ from lrbm.engine.io.data.options import MB, OWN_MACHINE
 from lrbm.engine.jobs import Job
 
 from ..figures import Figure
-from ..handin import MOST_BYTES, HandIn, Record, printable
-from ..rewording import Note, Place
+from ..homework.handin import MOST_BYTES, HandIn, Record, printable
+from ..homework.rewording import Note, Place
 from .platforms import Submitter, submitters
 
 CLASS_LIMITS = replace(OWN_MACHINE, unpacked=4096 * MB, files=20_000)

@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 
 from lrbm.engine.io.data.entries import listed
 
-from ..assignments import borrowed, drawn_for, own_key
 from ..course import Course
-from ..drawing import identity
+from ..homework.assignments import borrowed, drawn_for, own_key
+from ..homework.drawing import identity
 from ..lesson import Lesson
 from ..questions import NumericQuestion
 from .marked import MarkedStep, MarkedStudent

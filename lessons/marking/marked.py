@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from lrbm.engine.errors import LabError
 from lrbm.engine.jobs import Job, part
 
-from ..assignments import own_version
 from ..course import Course
-from ..handin import Record, Result
-from ..judging import first_numbers, judging
+from ..homework.assignments import own_version
+from ..homework.handin import Record, Result
+from ..homework.judging import first_numbers, judging
+from ..homework.rewording import Note, Place, as_worded_now
 from ..lesson import Step
 from ..questions import Choice, NumericQuestion
-from ..rewording import Note, Place, as_worded_now
 from .collecting import Collection
 from .replay import CHANGED, CONFIRMED, VERDICTS, replaying
 from .students import Flag, Student, students_of

@@ -11,7 +11,7 @@ from lrbm.engine.jobs import Job, part
 
 from ..experiment_run import ExperimentRun
 from ..experiments.models import EARLIER_DEFAULTS
-from ..handin import Result
+from ..homework.handin import Result
 from ..setups import MOST_SEED, Setup
 
 # From the best to the worst.

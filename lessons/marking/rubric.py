@@ -13,7 +13,7 @@ from lrbm.engine.io.formats import Format
 from ..course import Course
 from ..lesson import Lesson, Step
 from ..mistakes import Mistake, known, on_line
-from ..yaml_blocks import YamlEntry
+from ..reading.yaml_blocks import YamlEntry
 from .platforms import CANVAS, MOODLE
 
 FORMAT = Format("lrbm-rubric", 1, "rubric")

@@ -7,8 +7,8 @@ from typing import Any
 
 from lrbm.engine.io.data.entries import listed
 
+from ..homework.rewording import Place
 from ..lesson import Step
-from ..rewording import Place
 from .marked import MarkedStep, MarkedStudent
 from .students import Flag
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from lrbm.engine.io.data.entries import listed
 
-from ..drawing import identity
-from ..handin import HandIn, Record
-from ..rewording import Place
+from ..homework.drawing import identity
+from ..homework.handin import HandIn, Record
+from ..homework.rewording import Place
 from .collecting import Collection, Submission
 from .names import are_one, fits, may_be
 from .platforms import CANVAS, Submitter

@@ -10,19 +10,19 @@ from homework import ASSIGNMENT, SECRETS
 
 from lrbm.engine.errors import LabError
 from lrbm.engine.jobs import complete
-from lrbm.lessons.asked import Asked
-from lrbm.lessons.assignments import READY, own_version, students_copy, with_answers
-from lrbm.lessons.checking import checking
+from lrbm.lessons.checks.checking import checking
 from lrbm.lessons.course import BUILT_IN, load_course
-from lrbm.lessons.drawing import drawn, own_seed
 from lrbm.lessons.experiment_run import ExperimentRun
-from lrbm.lessons.handin import HandIn
-from lrbm.lessons.header import read_header
-from lrbm.lessons.judging import first_numbers, judging
+from lrbm.lessons.homework.asked import Asked
+from lrbm.lessons.homework.assignments import READY, own_version, students_copy, with_answers
+from lrbm.lessons.homework.drawing import drawn, own_seed
+from lrbm.lessons.homework.handin import HandIn
+from lrbm.lessons.homework.judging import first_numbers, judging
+from lrbm.lessons.homework.simulation import simulating
+from lrbm.lessons.homework.stripping import for_students
 from lrbm.lessons.mistakes import Mistake
-from lrbm.lessons.reader import read_lesson
-from lrbm.lessons.simulation import simulating
-from lrbm.lessons.stripping import for_students
+from lrbm.lessons.reading.header import read_header
+from lrbm.lessons.reading.reader import read_lesson
 
 
 def read(text=ASSIGNMENT, *edit):

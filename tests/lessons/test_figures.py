@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lrbm.lessons import figures
-from lrbm.lessons.handin import HandIn
+from lrbm.lessons.homework.handin import HandIn
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 # The same five steps, as the first release wrote them and as version 2 does.

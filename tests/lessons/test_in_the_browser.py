@@ -17,7 +17,7 @@ def worker(chromium):
         running.run(
             "from lrbm.engine.jobs import complete\n"
             "from lrbm.engine.kernels import host_backend\n"
-            "from lrbm.lessons.checking import checking\n"
+            "from lrbm.lessons.checks.checking import checking\n"
             "from lrbm.lessons.course import BUILT_IN, load_course\n"
             "lessons = load_course(BUILT_IN).lessons"
         )

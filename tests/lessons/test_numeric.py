@@ -7,13 +7,13 @@ import pytest
 
 from lrbm.engine.errors import LabError
 from lrbm.engine.jobs import complete
-from lrbm.lessons.assignment_checking import numeric_failures
-from lrbm.lessons.expressions import Expression
-from lrbm.lessons.handin import Record
-from lrbm.lessons.judging import judging
+from lrbm.lessons.checks.assignment_checking import numeric_failures
+from lrbm.lessons.homework.expressions import Expression
+from lrbm.lessons.homework.handin import Record
+from lrbm.lessons.homework.judging import judging
+from lrbm.lessons.homework.typed_numbers import read_number
 from lrbm.lessons.mistakes import Mistake
-from lrbm.lessons.reader import read_lesson
-from lrbm.lessons.typed_numbers import read_number
+from lrbm.lessons.reading.reader import read_lesson
 
 TYPED = {
     0.25: [

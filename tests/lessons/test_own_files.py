@@ -14,11 +14,12 @@ from PIL import Image
 from lrbm.app.site.own_lessons import own_lessons
 from lrbm.engine.errors import LabError
 from lrbm.engine.jobs import complete
-from lrbm.lessons import own_data, pictures
+from lrbm.lessons import pictures
+from lrbm.lessons.authored import own_data
+from lrbm.lessons.authored.packing import PackedFiles, packed
 from lrbm.lessons.course import load_course
 from lrbm.lessons.experiment_run import ExperimentRun
 from lrbm.lessons.experiments.models import data_of
-from lrbm.lessons.packing import PackedFiles, packed
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "course-v1"
 PNG = (SAMPLE / "pictures" / "corners.png").read_bytes()

@@ -10,7 +10,7 @@ from direct import Direct
 import lrbm
 from lrbm import authoring
 from lrbm.engine.jobs import complete
-from lrbm.lessons.checking import checking
+from lrbm.lessons.checks.checking import checking
 from lrbm.lessons.course import load_course
 from lrbm.lessons.experiments import models
 

@@ -1,8 +1,8 @@
 import pytest
 
 import lrbm
+from lrbm.lessons.checks.proofreading import slips
 from lrbm.lessons.course import load_course
-from lrbm.lessons.proofreading import slips
 
 
 @pytest.mark.parametrize(

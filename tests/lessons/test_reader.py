@@ -8,7 +8,7 @@ from lrbm.engine.errors import LabError
 from lrbm.lessons.course import BUILT_IN, MOST_BYTES, load_course
 from lrbm.lessons.glossary import Glossary
 from lrbm.lessons.mistakes import Mistake
-from lrbm.lessons.reader import read_lesson
+from lrbm.lessons.reading.reader import read_lesson
 
 SAMPLE = (Path(__file__).parents[1] / "samples" / "lesson-v1.md").read_text("utf-8")
 

@@ -6,7 +6,7 @@ import pytest
 
 from lrbm.engine.jobs import complete
 from lrbm.lessons.course import load_course
-from lrbm.lessons.handin import HandIn
+from lrbm.lessons.homework.handin import HandIn
 from lrbm.lessons.marking.replay import replaying
 
 LESSON = """---

@@ -7,12 +7,12 @@ import pytest
 from homework import ASSIGNMENT
 
 from lrbm.engine.jobs import complete
-from lrbm.lessons.assignments import own_version
 from lrbm.lessons.course import load_course
-from lrbm.lessons.handin import HandIn
-from lrbm.lessons.judging import judging
-from lrbm.lessons.rewording import as_worded_now
-from lrbm.lessons.simulation import simulating
+from lrbm.lessons.homework.assignments import own_version
+from lrbm.lessons.homework.handin import HandIn
+from lrbm.lessons.homework.judging import judging
+from lrbm.lessons.homework.rewording import as_worded_now
+from lrbm.lessons.homework.simulation import simulating
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 LESSON = """---

@@ -8,9 +8,9 @@ from typing import Any
 
 from lrbm.engine.errors import LabError
 from lrbm.lessons.course import Course
-from lrbm.lessons.drawing import identity
-from lrbm.lessons.handin import HandIn, Record
-from lrbm.lessons.rewording import as_worded_now
+from lrbm.lessons.homework.drawing import identity
+from lrbm.lessons.homework.handin import HandIn, Record
+from lrbm.lessons.homework.rewording import as_worded_now
 
 from ...history.history import ALL_TABS, History
 from ...history.store import Unavailable

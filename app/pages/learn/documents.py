@@ -7,10 +7,10 @@ from urllib.parse import urlencode, urlsplit
 import segno
 
 from lrbm.engine.errors import LabError
-from lrbm.lessons.assignments import drawn_for, looks_like_an_assignment, outline
 from lrbm.lessons.course import Course
 from lrbm.lessons.experiment_run import ExperimentRun
-from lrbm.lessons.handin import HandIn, Record, Result
+from lrbm.lessons.homework.assignments import drawn_for, looks_like_an_assignment, outline
+from lrbm.lessons.homework.handin import HandIn, Record, Result
 from lrbm.lessons.lesson import Lesson, Step
 from lrbm.lessons.prose import Prose, filled
 from lrbm.lessons.questions import NumericQuestion

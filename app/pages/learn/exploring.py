@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING
 
+from lrbm.lessons.authored.own_data import OwnData
 from lrbm.lessons.experiment import Values
 from lrbm.lessons.experiments.models import data_of, settings_of
 from lrbm.lessons.lesson import Step
 from lrbm.lessons.mechanism import Mechanism
-from lrbm.lessons.own_data import OwnData
 
 from ...training.links import run_link
 

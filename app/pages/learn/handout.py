@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
-from lrbm.lessons.assignments import drawn_for
 from lrbm.lessons.handouts import Sheet, printing
+from lrbm.lessons.homework.assignments import drawn_for
 
 from ...protocol.parts import Part, Task
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from lrbm.lessons.assignments import borrowed, drawn_for, outline
 from lrbm.lessons.course import Course
-from lrbm.lessons.handin import HandIn, Record
+from lrbm.lessons.homework.assignments import borrowed, drawn_for, outline
+from lrbm.lessons.homework.handin import HandIn, Record
 from lrbm.lessons.lesson import Lesson, Step
 
 

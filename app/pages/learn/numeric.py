@@ -3,7 +3,7 @@
 from typing import Any
 
 from lrbm.engine.errors import LabError
-from lrbm.lessons.handin import Record
+from lrbm.lessons.homework.handin import Record
 from lrbm.lessons.lesson import Lesson, Step
 from lrbm.lessons.prose import Prose
 from lrbm.lessons.questions import NumericQuestion

@@ -4,15 +4,15 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from lrbm.engine.errors import LabError
-from lrbm.lessons.assignments import own_key, students_copy
 from lrbm.lessons.course import Course
-from lrbm.lessons.drawing import identity
 from lrbm.lessons.experiment_run import ExperimentRun
-from lrbm.lessons.handin import LONGEST_NAME, LONGEST_TEXT, HandIn, printable
+from lrbm.lessons.homework.assignments import own_key, students_copy
+from lrbm.lessons.homework.drawing import identity
+from lrbm.lessons.homework.handin import LONGEST_NAME, LONGEST_TEXT, HandIn, printable
+from lrbm.lessons.homework.rewording import as_worded_now, renamed_lesson, renamed_step
+from lrbm.lessons.homework.typed_numbers import LONGEST_NUMBER
 from lrbm.lessons.lesson import Lesson, Step
 from lrbm.lessons.links import named, slug
-from lrbm.lessons.rewording import as_worded_now, renamed_lesson, renamed_step
-from lrbm.lessons.typed_numbers import LONGEST_NUMBER
 
 from ...history.work import Work
 from ...protocol.parts import Page

@@ -4,11 +4,11 @@ from dataclasses import replace
 from typing import Any
 
 from lrbm.engine.errors import LabError
-from lrbm.lessons.asked import Asked
-from lrbm.lessons.assignments import SPECIMEN, drawn_for, open_numbers, students_copy
-from lrbm.lessons.drawing import identity
 from lrbm.lessons.experiment_run import ExperimentRun
-from lrbm.lessons.handin import Record, Result
+from lrbm.lessons.homework.asked import Asked
+from lrbm.lessons.homework.assignments import SPECIMEN, drawn_for, open_numbers, students_copy
+from lrbm.lessons.homework.drawing import identity
+from lrbm.lessons.homework.handin import Record, Result
 from lrbm.lessons.lesson import Lesson
 from lrbm.lessons.mistakes import known
 from lrbm.lessons.questions import NumericQuestion

@@ -15,8 +15,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> Report:
+    from lrbm.lessons.authored.starters import write_starters
     from lrbm.lessons.course import course_files  # only here, since `lrbm --help` should not wait for the course
-    from lrbm.lessons.starters import write_starters
 
     wanted = {kind: getattr(options, kind) for kind in ("python", "assignment", "course")}
     paths = write_starters(options.folder, options.title, **wanted)

@@ -14,7 +14,7 @@ from lrbm.app.history.work import KINDS
 from lrbm.app.training.controller import RADII
 from lrbm.engine.io.data import load_data
 from lrbm.engine.training.presets import settings_for
-from lrbm.lessons.handin import HandIn, Record
+from lrbm.lessons.homework.handin import HandIn, Record
 
 SMALL = {"data": "bars-and-stripes-3", "radius": 2, "lateral_radius": 2, "maps": 1, "batch_size": 4, "updates": 4}
 LINKS = {

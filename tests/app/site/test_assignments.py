@@ -9,11 +9,11 @@ from homework import ASSIGNMENT, SECRETS
 from static_site import SiteServer
 
 from lrbm.engine.jobs import complete
-from lrbm.lessons.assignments import own_version, with_answers
 from lrbm.lessons.course import load_course
-from lrbm.lessons.handin import HandIn
-from lrbm.lessons.judging import judging
-from lrbm.lessons.rewording import as_worded_now
+from lrbm.lessons.homework.assignments import own_version, with_answers
+from lrbm.lessons.homework.handin import HandIn
+from lrbm.lessons.homework.judging import judging
+from lrbm.lessons.homework.rewording import as_worded_now
 
 
 def everything_in(site):

@@ -11,7 +11,7 @@ from direct import Direct, host
 import lrbm
 from lrbm.app.history.files import MemoryFiles
 from lrbm.app.worker.lab import WorkerLab
-from lrbm.lessons.handin import HandIn
+from lrbm.lessons.homework.handin import HandIn
 
 RUN = {"preset": "classroom", "data": "bars-and-stripes-8", "start": "new", "updates": "1000000"}
 pytestmark = pytest.mark.usefixtures("nothing_unexpected")

@@ -10,7 +10,7 @@ import pytest
 import lrbm
 from lrbm.engine.jobs import complete
 from lrbm.lessons import course as courses
-from lrbm.lessons.simulation import simulating
+from lrbm.lessons.homework.simulation import simulating
 
 SUMS = "".join(
     f"""

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import lrbm
-from lrbm.lessons.handin import HandIn
+from lrbm.lessons.homework.handin import HandIn
 from lrbm.lessons.marking.names import may_be
 
 SAMPLES = Path(__file__).parents[2] / "samples"

@@ -12,7 +12,7 @@ from lrbm.engine.errors import LabError
 from lrbm.engine.jobs import complete
 from lrbm.lessons.course import BUILT_IN, load_course
 from lrbm.lessons.experiment_run import ExperimentRun
-from lrbm.lessons.handin import MOST_BYTES, HandIn
+from lrbm.lessons.homework.handin import MOST_BYTES, HandIn
 from lrbm.lessons.marking.collecting import Collection, Submission
 from lrbm.lessons.marking.grading import Choices, graded
 from lrbm.lessons.marking.marked import marking, matching

@@ -8,8 +8,8 @@ import pytest
 
 import lrbm
 from lrbm.engine.errors import LabError
-from lrbm.lessons.handin import HandIn
-from lrbm.lessons.stripping import for_students
+from lrbm.lessons.homework.handin import HandIn
+from lrbm.lessons.homework.stripping import for_students
 
 SAMPLES = Path(__file__).parents[2] / "samples"
 

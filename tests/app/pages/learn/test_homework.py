@@ -10,8 +10,8 @@ from browser import Server, expect
 from direct import Direct
 from homework import ASSIGNMENT, SECRETS
 
-from lrbm.lessons.assignments import borrowed, with_answers
-from lrbm.lessons.handin import HandIn
+from lrbm.lessons.homework.assignments import borrowed, with_answers
+from lrbm.lessons.homework.handin import HandIn
 
 pytestmark = pytest.mark.usefixtures("nothing_unexpected")
 SUM, RARE = {"lesson": "sheet", "step": "the-sum"}, {"lesson": "sheet", "step": "the-rare-image"}

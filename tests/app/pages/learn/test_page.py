@@ -79,7 +79,7 @@ def test_nothing_is_given_away_before_the_prediction_and_controls_follow_it(tab)
     page = tab.open(page="learn", lesson="energy").page
     expect(page.locator(".figure figcaption")).to_have_text(["Directed", "Undirected"])
     assert "19.05" not in json.dumps(tab.shown("page"))
-    expect(page.get_by_label("Coupling β")).to_be_hidden()
+    expect(page.locator(".bench").get_by_label("Coupling β")).to_be_hidden()
     predict(tab, 0)
     expect(page.locator(".choice input").first).to_be_disabled()
     expect(number(tab, "Sum of the scores")).to_have_text("19.05")

@@ -1,0 +1,1 @@
+"""What a lecturer's folder adds beside its lessons: pictures, data and Python."""

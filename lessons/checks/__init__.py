@@ -1,0 +1,1 @@
+"""What `lrbm lesson check` tries. checking.py runs the rest."""
