@@ -18,6 +18,7 @@ from lrbm.lessons.checks.link_checking import link_faults, links_in, query_of
 from lrbm.lessons.checks.proofreading import slips
 from lrbm.lessons.checks.run_checking import Failure
 from lrbm.lessons.course import BUILT_IN, Course, course_files, is_lesson, lesson_files, load_course, text_of
+from lrbm.lessons.homework.drawing import OWN_NUMBER
 from lrbm.lessons.mistakes import known
 from lrbm.lessons.pictures import Picture
 from lrbm.lessons.prose import blocks, line_of
@@ -75,7 +76,7 @@ def _checked_file(path: Path, course: Course, linked: Course, seeds: Sequence[in
     if lesson:
         failures += with_progress(lesson_failures(lesson, seeds, is_whole=not broken), name, progress)
     else:
-        failures += slips(text)
+        failures += slips(OWN_NUMBER.sub("1", text))
     failures += [*link_faults(text, linked), *_page_link_faults(text), *_picture_faults(text, course)]
     lines = as_lines(path, failures)
     return {"name": name, "claims": count_claims(lesson) if lesson else 0, "passed": not lines, "failures": lines}

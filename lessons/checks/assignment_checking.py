@@ -34,7 +34,7 @@ def assignment_failures(lesson: Lesson, seeds: int, claims: Callable[[Setup, int
     if assignment.is_stripped:
         return [(1, "This is the copy for students, without the answers: check your own file.")]
     students = list(_students(assignment, _STUDENTS_A_SEED * seeds))
-    failures = dict(_unused(assignment))  # one for each line is enough
+    failures = dict([*_unused(assignment), *_faults_in_answers(assignment)])  # one for each line is enough
     showings: dict[int, list[tuple[float, set[str]]]] = {}
     for at, (values, seed, is_thorough) in enumerate(students):
         try:
@@ -91,6 +91,20 @@ def _unused(assignment: Assignment) -> Iterator[tuple[int, str]]:
     for name, entry in block.mapping().items() if block else ():
         if name not in used:
             yield entry.line, f"{name} is drawn, and never used: quote it as <<{name}>>."
+
+
+def _faults_in_answers(assignment: Assignment) -> Iterator[tuple[int, str]]:
+    """Own numbers that make a formula other than was meant, or that no student is told."""
+    told = {name_in(found).partition(".")[0] for found in OWN_NUMBER.finditer(for_students(assignment.template))}
+    for line, text in enumerate(assignment.template.split("\n"), 1):
+        if not re.match(r"\s*answer\s*:", text, re.IGNORECASE):
+            continue
+        if re.search(r"(?<![\d.])\d+<<|>><<|>>\d", text):
+            yield line, "An own number is pasted in as text, so 2<<a>> could become 25: write 2 * <<a>>."
+        for found in OWN_NUMBER.finditer(text):
+            name = name_in(found)
+            if name.partition(".")[0] not in told:
+                yield line, f"The answer depends on {name}, which students are never told: quote it as <<{name}>>."
 
 
 def _step_failures(

@@ -9,6 +9,7 @@ from markdown_it.tree import SyntaxTreeNode as Node
 from lrbm import assets
 
 from ..prose import blocks, line_of
+from ..reading.yaml_blocks import kind_of_block
 
 _QUOTED_NUMBER = re.compile(r"\{\{\s*[A-Za-z_][\w.]*\s*\}\}")
 _TIGHT_HEADING = re.compile(r"#{2,6}(?=[^#\s])")
@@ -16,6 +17,7 @@ _OPEN_FORMULA = re.compile(r"\$[A-Za-z$]|\$\S*[\\^_{]")
 _TAGS = "a|b|i|u|p|br|hr|em|strong|su[bp]|img|div|span|center|font|table|details|figure|iframe|video|h[1-6]"
 # What people write from habit, and Markdown here leaves as it is typed.
 _HABITS = {
+    r"<<[a-z_][\w.]*>>": "This shows as text: only an assignment has own numbers, which its header draws.",
     r"<!--": "A comment shows as text: write `[//]: # (like this)` after an empty line.",
     rf"<({_TAGS})( +[\w-]+=[^>]*)? */?>": "HTML shows as text: write Markdown, as in `**bold**` or `![words](a.png)`.",
     r"!\[[^\]]*\] ?\(": "This picture shows as text: write `![words](<my file.png>)` if the file's name has a space.",
@@ -42,7 +44,7 @@ def slips(text: str) -> Iterator[tuple[int, str]]:
         if node.tag in ("h1", "h2") and (marked := _marked_up(node)):
             yield line_of(node), f"A title is plain text, so {marked} in it shows as it is typed."
         elif node.type == "fence" and node.map and node.map[1] - node.map[0] < len(node.content.splitlines()) + 2:
-            if not re.search("experiment|figure", node.info.lower()) and re.search("^##", node.content, re.MULTILINE):
+            if not kind_of_block(node) and re.search("^##", node.content, re.MULTILINE):
                 yield line_of(node), "This block is never closed, so all below it shows as code: end it with ```."
         elif node.type == "inline":
             plain = _CODE_OR_FORMULA.sub(lambda found: "x" + "\n" * found[0].count("\n"), node.content)

@@ -4,6 +4,7 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 
 from ..mistakes import Mistake, known, on_line
 from ..reading.yaml_blocks import YamlEntry
@@ -63,12 +64,21 @@ def read_draws(block: YamlEntry) -> dict[str, tuple[str, ...]]:
     draws = {}
     for name, entry, cells in _columns(block):
         items = [" ".join(cell.text().split()) for cell in cells]
+        _refuse_decimal_commas(cells)
         values = _range(items[0], entry.line) if len(items) == 1 else items
         if len(values) < 2 or not all(values):
             advice = "a list such as `[1, 2, 4]`, or a range such as `0.5 to 1.5 by 0.1`"
             raise Mistake(entry.line, f"{name} needs two or more values to draw from: {advice}.")
         draws[name] = tuple(re.sub(r"^-(?=[\d.]+$)", "−", value) for value in values)
     return draws
+
+
+def _refuse_decimal_commas(cells: list[YamlEntry]) -> None:
+    """YAML reads `[0,5, 1,5]` as four whole numbers."""
+    marks = [(one.node.end_mark, other.node.start_mark) for one, other in pairwise(cells)]
+    is_tight = {start.index - end.index == 1 for end, start in marks if start and end}
+    if len(is_tight) > 1 and all(cell.text().lstrip("-−").isdigit() for cell in cells):
+        raise Mistake(cells[0].line, "Write decimals with a point, and a space after each comma: `[0.5, 1.5]`.")
 
 
 def _columns(block: YamlEntry) -> Iterator[tuple[str, YamlEntry, list[YamlEntry]]]:

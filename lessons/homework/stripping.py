@@ -12,12 +12,13 @@ from ..prose import blocks, line_of, source
 from ..reading.header import split_header
 from ..reading.numeric_reader import is_number_block, number_entries
 from ..reading.question_reader import BOX, is_choices
-from ..reading.yaml_blocks import YamlEntry
+from ..reading.yaml_blocks import YamlEntry, kind_of_block
 from .drawing import OWN_NUMBER, name_in
 
 _SECRET_KEYS = "claims", "solution"
 _OPEN_SECTIONS = "", "question", "try", "explain"
 _LINK_TARGET = re.compile(r"^ {0,3}\[([^\]\n]+)\]:[ \t]*\S.*$", re.MULTILINE)
+_INNER_COMMENT = re.compile(r"\[//\]: *# *\(.*?\)[ \t]*$", re.MULTILINE | re.DOTALL)  # in a list or a quotation
 
 
 @lru_cache(maxsize=32)
@@ -38,11 +39,11 @@ def for_students(text: str) -> str:
             if not is_past_question or kept[-1].startswith("- [x]"):
                 kept += _unanswered(node)
             is_past_question = True
-        elif node.type == "fence" and re.search("experiment|figure", node.info.lower()):
+        elif kind_of_block(node):
             kept.append(_without_secrets(node))
         elif section in _OPEN_SECTIONS and not is_past_question and (section, node.type) != ("explain", "blockquote"):
             kept.append("\n".join(lines[slice(*node.map or (0, 0))]).rstrip())
-    shown = "\n\n".join(kept)
+    shown = "\n\n".join(_INNER_COMMENT.sub("", block) for block in kept)
     # A target that no link uses is Markdown's way to write a comment.
     targets = [found[0] for found in _LINK_TARGET.finditer(body) if f"[{found[1].lower()}]" in shown.lower()]
     top = {name: _written(entry.node) for name, entry in header.items()} | {"answers": "withheld"}

@@ -73,11 +73,12 @@ def _settings(setup: Setup) -> dict[str, float]:
 
 def _tolerance(entry: YamlEntry) -> Tolerance:
     """Such as `0.01`, `2%`, or `0.01 or 2%`."""
-    amounts = {}
+    amounts: dict[str, float] = {}
     with on_line(entry.line):
         for text in entry.text().split(" or "):
             amount = read_number(text.strip().removeprefix("±").removeprefix("+-").removeprefix("+/-"))
             if amount < 0:
                 raise LabError("A tolerance cannot be negative.")
-            amounts["relative" if "%" in text else "absolute"] = amount
+            kind = "relative" if "%" in text else "absolute"
+            amounts[kind] = max(amount, amounts.get(kind, 0))
     return Tolerance(**amounts)

@@ -22,11 +22,11 @@ from ..mistakes import Mistake, carrying_on, counting, gathering, meant, note, o
 from ..prose import ANY_NUMBER, blocks, line_of, prose, source
 from .figure_reader import read_figure
 from .header import Header, read_header
+from .misplaced import exposed_answers, refuse_a_stray_header
 from .question_reader import is_choices, points_in, read_explanation, read_question
 from .setup_reader import own_file, read_setup
-from .yaml_blocks import YamlEntry
+from .yaml_blocks import YamlEntry, kind_of_block
 
-_BLOCKS = "experiment", "figure"
 _SECTIONS = "predict", "question", "result", "try", "explain"
 _Parts: TypeAlias = dict[str, tuple[Node, list[Node]]]
 
@@ -58,6 +58,7 @@ def read_draft(text: str, path: Path, files: OwnFiles) -> Lesson:
 
 def _read(text: str, path: Path, files: OwnFiles) -> Lesson:
     header, nodes, is_sound = _header(text, files)
+    refuse_a_stray_header(nodes)
     _find_pictures(nodes, files)
     opening, sections = _split(nodes, "h2")
     titles = [node for node in nodes if node.tag == "h1"]
@@ -67,7 +68,7 @@ def _read(text: str, path: Path, files: OwnFiles) -> Lesson:
     if not sections:
         line = line_of(titles[0]) if titles else 1
         raise Mistake(line, "A lesson needs at least one step: a heading such as `## The first step`.")
-    if stray := [node for node in opening if node.tag == "h3" or _kind_of_block(node)]:
+    if stray := [node for node in opening if node.tag == "h3" or kind_of_block(node)]:
         note(Mistake(line_of(stray[0]), "This belongs in a step: put a heading such as `## The first step` above it."))
         opening = opening[: opening.index(stray[0])]
     steps: list[Step] = []
@@ -118,16 +119,11 @@ def _split(nodes: Sequence[Node], tag: str) -> tuple[list[Node], list[tuple[Node
     return opening, sections
 
 
-def _kind_of_block(node: Node) -> str | None:
-    """Which of the `_BLOCKS` a fence opens, if any."""
-    return next((kind for kind in _BLOCKS if node.type == "fence" and kind in node.info.lower()), None)
-
-
 def _yaml_blocks(body: list[Node], files: OwnFiles) -> dict[str, YamlEntry | None]:
     """A step's experiment and figure, by those names. One that is there but cannot be read is None."""
     found: dict[str, YamlEntry | None] = {}
     for node in (inner for block in body for inner in block.walk()):
-        if (kind := _kind_of_block(node)) in found:
+        if (kind := kind_of_block(node)) in found:
             note(Mistake(line_of(node), f"A step has at most one {kind}: start a new step with `##`."))
         elif kind:
             if node not in body:
@@ -192,8 +188,17 @@ def _step(heading: Node, body: list[Node], header: Header, files: OwnFiles) -> S
             setup, numbers = read_setup(block, header.settings, files)
     if block := found.get("figure"):
         figure = _figure(block, header, files)
-    text, sections = _split([node for node in body if not _kind_of_block(node)], "h3")
+    text, sections = _split([node for node in body if not kind_of_block(node)], "h3")
     parts, points = _sections(sections, can_be_tried=bool(found))
+    for mistake in exposed_answers(
+        {"": text} | {kind: each[1] for kind, each in parts.items()}, bool(header.assignment)
+    ):
+        note(mistake)
+    if "goal" in points and not (setup.goal if setup else "experiment" in found):
+        note(Mistake(line_of(parts["try"][0]), "Nobody can earn these points: the step's experiment needs a `goal`."))
+    if "result" in points or (header.assignment and points_in(source(heading))[1] is not None):
+        line = line_of(parts["result"][0] if "result" in points else heading)
+        note(Mistake(line, "Points count only after `### Question`, `### Try` or `### Explain`."))
     if boxes := [node for node in text if is_choices(node)]:
         note(Mistake(line_of(boxes[0]), "Answers to choose from need a heading above them: `### Predict`."))
         text = text[: text.index(boxes[0])]

@@ -1,14 +1,22 @@
 """The YAML in a lesson. Every value is taken as text, with its line, so `no`, `0011` and `1e-3` stay as typed."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
 import yaml
+from markdown_it.tree import SyntaxTreeNode as Node
 
 from ..mistakes import Mistake, meant, note
 
 _DEEPEST = 2
+
+
+def kind_of_block(node: Node) -> str | None:
+    """`experiment` or `figure`, if the node is a fence that opens such a block."""
+    found = re.search(r"experiment|\bfigure", node.info.lower()) if node.type == "fence" else None
+    return found[0] if found else None
 
 
 @dataclass(frozen=True)

@@ -89,6 +89,17 @@ def test_an_answer_is_right_for_its_own_student_only():
         (("[striped]", "[striped, z]"), 37, "z is the answer"),
         (("answer: z", "answer: 100*striped"), 37, "striped is the answer"),
         (("views: [links]\n", ""), 25, "list those that students see"),
+        (("0.2 to 1.2 by 0.01", "[0,5, 1,5]"), 4, "decimals with a point"),
+        (("---\nassignment", "# Title\n\n---\nassignment"), 4, "belongs in the header"),
+        (("### Question (2", "#### Question (2"), 36, "a number block stands below"),
+        (("Why does that work?", "- [x] Why\n- [ ] not"), 72, "answers to choose from stand below"),
+        (("Why does that work?", "1. Why?\n   > So."), 73, "is not indented"),
+        (("and its lazy", "\nand its lazy"), 76, "each of its paragraphs"),
+        (("Make it common.", "Make it common.\n> Use 8."), 70, "below `### Result`"),
+        (("Make it common.", "#### Solution"), 69, "below `### Result`"),
+        (("## The sum", "## The sum (3 points)"), 13, "Points count only after"),
+        (("### Result", "### Result (3 points)"), 45, "Points count only after"),
+        (("### Result", "### Try (3 points)"), 45, "needs a `goal`"),
     ],
 )
 def test_a_mistake_is_named_by_its_line(edit, line, words):
@@ -105,10 +116,22 @@ def test_a_mistake_is_named_by_its_line(edit, line, words):
         (("answer: z", "answer: abs(striped)"), "can read this answer in the number striped"),
         (("draw:", "draw:\n  spare: 1 to 3"), "spare is drawn, and never used"),
         (("50%", "0.001%"), "it is no goal"),
+        (("answer: z", "answer: z * 2<<beta>>"), "write 2 * <<a>>"),
     ],
 )
 def test_the_check_tries_several_students(edit, words):
     assert words in " ".join(complete(checking(read(ASSIGNMENT, *edit), [0])))
+
+
+def test_the_check_finds_an_answer_that_needs_a_number_which_nobody_is_told():
+    text = ASSIGNMENT.replace("answer: z", "answer: z + <<more>>").replace("draw:", "draw:\n  more: 1 to 9")
+    assert "depends on more, which students are never told" in complete(checking(read(text), [0]))[0]
+
+
+def test_a_comment_in_a_list_is_withheld_and_code_that_is_no_figure_stays():
+    text = ASSIGNMENT.replace("Make it common.", "- One\n\n  [//]: # (SECRET\n  too)\n- Two\n\n```configure\nx\n```")
+    assert "SECRET" not in (copy := for_students(text)) and "- Two\n\n```configure\nx" in copy
+    assert not read(text).steps[1].figure
 
 
 def test_the_check_finds_an_answer_that_a_view_prints():
