@@ -247,6 +247,8 @@ def _record_now(record: Record, lesson: Lesson, step: Step) -> tuple[Record, lis
         and not _is_told(lesson, asked.question, question.source)
     ):
         notes.append(f"The question “{asked.question}” is taken to be “{question.source}”.")
+    if asked and lesson.assignment and asked.text != digest(step.text):
+        notes.append("Some answered before the step's text changed. They are marked by today's right answer.")
     if not isinstance(question, NumericQuestion):
         if not (choice := _choice_now(answer, asked, lesson, question)):
             advice = _advice(answer, "today's wording")
@@ -294,6 +296,8 @@ def _choice_now(answer: str, asked: Asked | None, lesson: Lesson, question: Ques
     before = asked.choices[:_MOST_CHOICES]
     olds = [old for old in before if not any(are_same(old, each.source) for each in question.choices)]
     news = [each for each in question.choices if not any(are_same(old, each.source) for old in before)]
+    if lesson.assignment:  # or the page would confirm an edited file's guess at what is right
+        asked = replace(asked, was_right=None, feedback="")
     # What is inferred never turns a right answer into a wrong one, or the reverse.
     fitting = [each for each in news if asked.was_right in (None, each.right) and not contradict(answer, each.source)]
     if (choice := _best({each: digest(each.feedback) == asked.feedback != "" for each in news}, 1)) in fitting:

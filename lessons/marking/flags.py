@@ -1,29 +1,34 @@
 """Signs that a hand-in is not its submitter's, each with its evidence. What honest students share is never one."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
+from dataclasses import replace
 
 from lrbm.engine.io.data.entries import listed
 
-from ..course import Course
 from ..homework.assignments import borrowed, drawn_for, own_key
 from ..homework.drawing import identity
 from ..lesson import Lesson
 from ..questions import NumericQuestion
 from .marked import MarkedStep, MarkedStudent
-from .names import are_one, fits, may_be, spelling
+from .names import fits, is_mistyped_id, may_be, spelling
 from .replay import DIFFERS
 from .same_words import flag_same_words
-from .students import Flag, Student
+from .students import SAME_ID, SAME_NAME, Flag, Student
 
 OTHER_NAME, _NUMBERS = "name", "another's numbers"
 _BY_CHANCE = 1e-3  # at most, that a student's wrong answers fit some classmate so well
 
 
-def flag_all(students: list[MarkedStudent], course: Course) -> None:
-    """Add to the students' flags."""
+def flag_all(students: list[MarkedStudent], lessons: list[Lesson]) -> None:
+    """Add to the students' flags. A hand-in also holds earlier homework and work in class, so only `lessons` count."""
+    names = {lesson.name for lesson in lessons}
+    students = [
+        replace(each, steps={place: step for place, step in each.steps.items() if place[0] in names})
+        for each in students
+    ]
     _flag_names([each.student for each in students])
-    for lesson in course.lessons.values():
+    for lesson in lessons:
         if lesson.assignment:
             doing = [each for each in students if any(step.record.has_work for step in _steps(each, lesson))]
             _flag_borrowed_numbers([each.student for each in doing], lesson)
@@ -34,6 +39,11 @@ def flag_all(students: list[MarkedStudent], course: Course) -> None:
         if titles := [f"“{one.step.title}”" for one in each.steps.values() if one.step and one.verdict == DIFFERS]:
             evidence = f"In {listed(titles)}, the file's numbers are not those that its settings give."
             each.student.flags.append(Flag("replay differs", evidence))
+
+
+def has_anothers_id(student: Student) -> bool:
+    """Whether the ID in the student's file may have come with a classmate's work."""
+    return student.is_flagged(OTHER_NAME) or (student.is_flagged(SAME_ID) and student.is_flagged(_NUMBERS))
 
 
 def _steps(marked: MarkedStudent, lesson: Lesson) -> list[MarkedStep]:
@@ -72,22 +82,19 @@ def _flag_borrowed_numbers(students: list[Student], lesson: Lesson) -> None:
     for student in students:
         key, typed = drawn_for(lesson, student.hand_in), own_key(lesson, student.hand_in)
         others = [each for each in sharing[identity(key)] if each is not student]
+        if others and borrowed(lesson, student.hand_in) and all(map(student.may_have_corrected, others)):
+            evidence = f"“{lesson.title}” has the numbers of {listed([each.label for each in others])}."
+            student.flags.append(Flag(SAME_NAME, f"{evidence} If that is this student, take the older file away."))
         # Namesakes get the same numbers from their name, but no two have one ID.
-        if others and (not is_own(student) or (is_by_id and any(map(is_own, others)))):
+        elif others and (not is_own(student) or (is_by_id and any(map(is_own, others)))):
             names = listed([each.label for each in list(filter(is_own, others)) or others])
             evidence = f"“{lesson.title}” was done with the numbers drawn for “{key}”, which are those of {names}."
             student.flags.append(Flag(_NUMBERS, evidence))
-        elif borrowed(lesson, student.hand_in) and not (_is_slip(key, typed) if is_by_id else may_be(key, typed)):
+        elif borrowed(lesson, student.hand_in) and not (is_mistyped_id(key, typed) if is_by_id else may_be(key, typed)):
             evidence = (
                 f"“{lesson.title}” was begun as “{key}” and handed in as “{typed}”. No classmate has those numbers."
             )
             student.flags.append(Flag("other numbers", evidence))
-
-
-def _is_slip(one: str, other: str) -> bool:
-    """Whether two IDs differ by a mistyped, missing or swapped sign."""
-    ours, theirs = Counter(identity(one)), Counter(identity(other))
-    return are_one(one, other) or max((ours - theirs).total(), (theirs - ours).total()) <= 1
 
 
 def _flag_borrowed_runs(students: list[MarkedStudent], lesson: Lesson) -> None:

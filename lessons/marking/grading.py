@@ -64,15 +64,16 @@ def read_choices(out: Path, rubric: Path | None, course: Course) -> Choices:
 
 
 def graded(marked: MarkedClass, choices: Choices, course: Course) -> Grading:
-    flag_all(marked.students, course)
     rubric = choices.rubric
     lessons = [course.lessons[name] for name in rubric.lessons] or lessons_set(marked.students, course)
+    flag_all(marked.students, lessons)
     tasks = tasks_of(lessons, rubric)
     grades = grades_of(marked.students, tasks, rubric, choices.sheets.marks)
     title = rubric.title or (lessons[0].title if len(lessons) == 1 else "Homework")
     gradebook = rubric.gradebook or gradebook_of([each.student for each in marked.students])
     notes = [
         *_notes_on_lessons(lessons, marked, course),
+        *_notes_on_rubric(lessons, choices),
         *_notes_on_marks(grades, choices.sheets),
         *_notes_on_accounts(grades, gradebook),
         *marked.rewordings,
@@ -86,6 +87,14 @@ def _notes_on_lessons(lessons: list[Lesson], marked: MarkedClass, course: Course
         notes.append(f"The rubric counts {listed(idle)}, in which nobody has any work. Is it meant for this homework?")
     if left := [f"{name} ({done[name]})" for name in course.lessons if done[name] and name not in counted]:
         notes.append(f"Some students have work in lessons that the rubric does not count: {listed(left, 20)}.")
+    return notes
+
+
+def _notes_on_rubric(lessons: list[Lesson], choices: Choices) -> list[str]:
+    notes = choices.rubric.overruled(lessons)
+    # A hand-in holds all of a student's work, and so last week's too.
+    if not choices.rubric.lessons and len(names := [each.name for each in lessons if each.assignment]) > 1:
+        notes.append(f"The grades add up {listed(names)}. If only one was set, name it under `lessons` in the rubric.")
     return notes
 
 

@@ -2,7 +2,10 @@
 
 import re
 import unicodedata
+from collections import Counter
 from difflib import SequenceMatcher
+
+from ..homework.drawing import identity
 
 _ALIKE = 0.8  # as Müller and Mueller are
 _SLIP = 0.75  # one letter in four
@@ -36,6 +39,12 @@ def are_one(name: str, other: str) -> bool:
 
 def _is_slip(one: str, other: str) -> bool:
     return (one + other).isalpha() and SequenceMatcher(None, one, other).ratio() >= _SLIP
+
+
+def is_mistyped_id(one: str, other: str) -> bool:
+    """Whether two IDs differ by a mistyped, missing or swapped sign at most."""
+    ours, theirs = Counter(identity(one)), Counter(identity(other))
+    return are_one(one, other) or max((ours - theirs).total(), (theirs - ours).total()) <= 1
 
 
 def may_be(typed: str, account: str) -> bool:

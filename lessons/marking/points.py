@@ -9,6 +9,7 @@ from decimal import ROUND_HALF_UP, Decimal
 
 from ..course import Course
 from ..lesson import Lesson, Step
+from .flags import has_anothers_id
 from .marked import NOT_REACHED, REACHED, SOLUTION_SHOWN, MarkedStep, MarkedStudent
 from .rubric import Rubric
 from .sheet import KEY_START, Mark, Row
@@ -125,7 +126,7 @@ def grades_of(
             if not to_judge:
                 scores[task] = Score(points)
                 continue
-            row = _row(task, marked, to_judge, keys)
+            row = _row(task, marked, to_judge, keys, marks)
             mark = marks.get(row.key)
             scores[task] = Score(points if not mark or mark.share is None else mark.share * task.most, row, mark)
         is_late = marked.student.submitter and marked.student.submitter.late
@@ -155,15 +156,16 @@ def _by_rule(task: Task, marked: MarkedStep | None) -> tuple[float, str]:
     return {REACHED: task.most, SOLUTION_SHOWN: task.least}.get(marked.goal, 0), ""
 
 
-def _row(task: Task, marked: MarkedStudent, answer: str, taken: set[str]) -> Row:
+def _row(task: Task, marked: MarkedStudent, answer: str, taken: set[str], marks: Mapping[str, Mark]) -> Row:
     """Its key comes from the student's file, so it outlasts a rewording of the lesson but not a new answer."""
     student, found = marked.student, marked.steps[task.place]
     place, _ = student.source(task.place, _PARTS[task.kind]).originals[task.place]
     work = found.record.solved.controls if task.kind == GOAL and found.record.solved else answer.split()
-    key = json.dumps([student.key, place, task.kind, work])
-    # Only namesakes who wrote the same need a second round.
-    while (key := KEY_START + hashlib.sha256(key.encode()).hexdigest()[:12]) in taken:
-        pass
+    whose = [student.key, *([] if has_anothers_id(student) else student.other_keys)]
+    keys = [_key(json.dumps([each, place, task.kind, work])) for each in whose]
+    key = next((each for each in keys if each in marks and each not in taken), keys[0])
+    while key in taken:  # only for namesakes who wrote the same
+        key = _key(key)
     taken.add(key)
     step = found.step or task.step
     asked = {ANSWER: step.question, EXPLANATION: step.explanation}.get(task.kind)
@@ -172,3 +174,7 @@ def _row(task: Task, marked: MarkedStudent, answer: str, taken: set[str]) -> Row
     if task.kind == ANSWER and found.expected:
         text += f" The lesson's answer: {found.expected}"
     return Row(key, title, student.label, task.most, answer, text)
+
+
+def _key(text: str) -> str:
+    return KEY_START + hashlib.sha256(text.encode()).hexdigest()[:12]

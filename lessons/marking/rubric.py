@@ -31,6 +31,7 @@ KINDS = {
 }
 _KEYS = "format", "version", "title", "lessons", "points", "steps", "out_of", "late_penalty", "gradebook"
 _GRADEBOOKS = {name.lower(): name for name in (MOODLE, CANVAS, PLAIN)}
+_HEADING, _POINTS = " heading", " points"  # no lesson has a space in its name
 _AS_WRITTEN = "# The default rubric {}. Until you change this file, each replay writes it afresh.\n"
 
 
@@ -47,9 +48,37 @@ class Rubric:
     gradebook: str = ""
 
     def worth(self, kind: str, lesson: Lesson, step: Step) -> float:
-        own, of_lesson = (self.steps.get(place, {}) for place in (f"{lesson.name}/{step.name}", lesson.name))
-        layers = own, of_lesson, _in_lesson_file(lesson, step), self.points
-        return next((layer[kind] for layer in layers if kind in layer), KINDS[kind][0])
+        return next((each[kind] for each in self._layers(lesson, step).values() if kind in each), KINDS[kind][0])
+
+    def _layers(self, lesson: Lesson, step: Step) -> dict[str, Mapping[str, float]]:
+        """Where a step's points are given. The first that has a kind counts."""
+        places = {place: self.steps.get(place, {}) for place in (f"{lesson.name}/{step.name}", lesson.name)}
+        return places | {_HEADING: _in_lesson_file(lesson, step), _POINTS: self.points}
+
+    def overruled(self, lessons: list[Lesson]) -> list[str]:
+        """Notes on points that the lecturer has given, in the rubric or in a heading, and that do not count."""
+        notes, winners, losers = [], set[tuple[str, str]](), dict[tuple[str, str], float]()
+        for lesson, step in ((each, step) for each in lessons for step in each.steps):
+            for kind in _kinds_in(lesson, step):
+                given = {where: each[kind] for where, each in self._layers(lesson, step).items() if kind in each}
+                worth = self.worth(kind, lesson, step)
+                winners |= {(where, kind) for where, points in given.items() if points == worth}
+                if (seen := given.pop(_HEADING, worth)) != worth:
+                    place = f"{lesson.name}/{step.name}"
+                    notes.append(f"In {place} the rubric's {kind}: {worth:g} counts, and not the heading's {seen:g}.")
+                losers |= {(where, kind): points for where, points in given.items()}
+        for (where, kind), points in losers.items():
+            if (where, kind) not in winners and (where, points) != (_POINTS, KINDS[kind][0]):
+                advice = "each step has points of its own, under `steps` or in its heading"
+                notes.append(f"The rubric's {kind}: {points:g} under `{where.strip()}` changes nothing: {advice}.")
+        return notes
+
+
+def _kinds_in(lesson: Lesson, step: Step) -> list[str]:
+    """The kinds of points that a step offers."""
+    kinds = ["answer"] if lesson.assignment else ["prediction", "right_prediction"]
+    goal = ["goal"] if step.setup and step.setup.goal else []
+    return (kinds if step.question else []) + goal + (["explanation"] if step.explanation else [])
 
 
 def _in_lesson_file(lesson: Lesson, step: Step) -> dict[str, float]:

@@ -11,8 +11,10 @@ from ..homework.drawing import identity
 from ..homework.handin import HandIn, Record
 from ..homework.rewording import Place
 from .collecting import Collection, Submission
-from .names import are_one, fits, may_be
+from .names import are_one, fits, is_mistyped_id, may_be
 from .platforms import CANVAS, Submitter
+
+SAME_NAME, SAME_ID = "same name", "same ID"
 
 
 class Flag(NamedTuple):
@@ -49,6 +51,18 @@ class Student:
     def label(self) -> str:
         """The name, with what tells it from a namesake's."""
         return f"{self.name} ({self.submitter or self._own_mark})" if self.is_namesake else self.name
+
+    @property
+    def other_keys(self) -> list[str]:
+        """What `key` was in an earlier replay, if a file has since brought the ID or the account."""
+        return [] if self.is_namesake else _keys(self.hand_in)
+
+    def may_have_corrected(self, other: "Student") -> bool:
+        """Whether the two rows may be one student, who handed in again after correcting their name or ID."""
+        ours, theirs = self.hand_in, other.hand_in
+        if (self.submitter and other.submitter) or not are_one(self.name, other.name):
+            return False
+        return not (ours.student_id and theirs.student_id) or is_mistyped_id(ours.student_id, theirs.student_id)
 
     def is_flagged(self, kind: str) -> bool:
         return any(flag.kind == kind for flag in self.flags)
@@ -229,9 +243,14 @@ def _tell_namesakes_apart(students: list[Student], notes: list[str]) -> None:
             files = listed([each.file or each.label for each in namesakes], 5)
             notes.append(f"{files} have the same name but different answers, so each is marked.")
             for student in unsure:
-                student.flags.append(Flag("same name", f"{notes[-1]} If they are one student's, take one away."))
+                student.flags.append(Flag(SAME_NAME, f"{notes[-1]} If they are one student's, take one away."))
+        with_id = [each for each in namesakes if each.hand_in.student_id]
+        for student in with_id:
+            if others := [each.label for each in with_id if each is not student and student.may_have_corrected(each)]:
+                evidence = f"The ID is nearly that of {listed(others)}. If it was corrected, take the older file away."
+                student.flags.append(Flag(SAME_NAME, evidence))
     for sharing in by_id.values():
         for student in sharing:
             if others := [each.label for each in sharing if not are_one(each.hand_in.student, student.hand_in.student)]:
                 evidence = f"The ID {student.hand_in.student_id} is also in the file of {listed(others)}."
-                student.flags.append(Flag("same ID", evidence))
+                student.flags.append(Flag(SAME_ID, evidence))

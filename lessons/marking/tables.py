@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from lrbm.engine.figures.spreadsheet import csv_bytes
 
-from .flags import OTHER_NAME
+from .flags import has_anothers_id
 from .marked import MarkedStudent
 from .platforms import CANVAS, MOODLE, MOODLE_ANONYM
 from .points import ANSWER, EXPLANATION, GOAL, Grade
@@ -52,7 +52,7 @@ def _imported(grade: Grade, gradebook: str) -> tuple[object, ...]:
         points = None
     name, number = " ".join(student.name.split()), account(student, gradebook)
     # The ID in somebody else's file would send this grade to them.
-    typed = "" if student.is_flagged(OTHER_NAME) else student.hand_in.student_id
+    typed = "" if has_anothers_id(student) else student.hand_in.student_id
     if gradebook == CANVAS:
         return name, number, typed, None, None, points
     if gradebook == MOODLE:

@@ -175,3 +175,15 @@ def test_the_sample_of_version_3_is_marked_as_on_the_day_it_was_written():
     marks = [complete(judging(step, hand_in.record(lesson.name, step.name))).right for step in lesson.steps]
     assert (marks, notes) == ([True, False, None, *[True] * 6], [])
     assert (hand_in.student, hand_in.student_id, hand_in.saved[:4]) == ("Student 017", "017", "2026")
+
+
+def test_an_edited_hand_in_cannot_ask_an_assignment_which_answer_is_right(tmp_path):
+    (tmp_path / "sheet.md").write_text(ASSIGNMENT)
+    course, found = load_course(tmp_path), []
+    file = json.loads(complete(simulating(course.lessons["sheet"], "Student 017")).to_bytes())
+    step = file["steps"][1]
+    step["answer"] = step["asked"]["choices"][1] = "That one"
+    for step["asked"]["was_right"] in (True, False):
+        hand_in = HandIn.from_bytes(json.dumps(file).encode(), "it")
+        found.append(as_worded_now(hand_in, course).hand_in.record("sheet", "the-rare-image").answer)
+    assert found[0] == found[1]

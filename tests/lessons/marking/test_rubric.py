@@ -86,3 +86,38 @@ def test_the_copy_without_answers_cannot_mark(desk):
     desk.lesson.write_text(for_students(desk.lesson.read_text("utf-8")), "utf-8")
     with pytest.raises(LabError, match="the copy for students"):
         desk.mark()
+
+
+def test_points_that_others_overrule_are_named(desk):
+    desk.put({"a.json": desk.hand_in("Student A")})
+    assert desk.mark()["notes"] == []
+    rubric = desk.out / "rubric.yaml"
+    rubric.write_text(rubric.read_text("utf-8").replace("answer: 2", "answer: 3"), "utf-8")
+    assert desk.mark()["notes"] == []
+    rubric.write_text(rubric.read_text("utf-8").replace("explanation: 2", "explanation: 6"), "utf-8")
+    desk.reword("(4 points)", "(8 points)")
+    heading, idle = desk.mark()["notes"]
+    assert "explanation: 4 counts, and not the heading's 8" in heading
+    assert "explanation: 6 under `points` changes nothing" in idle
+
+
+def test_a_change_to_the_text_that_students_worked_from_is_noted(desk):
+    desk.put({"a.json": desk.hand_in("Student A")})
+    desk.reword("## Sum a\n", "## Sum a\n\nCount in dozens.\n")
+    (note,) = desk.mark()["notes"]
+    assert note.startswith("sums/sum-a: Some answered before the step's text changed")
+
+
+def test_last_weeks_assignment_is_pointed_out_and_once_left_out_brings_no_flags(desk):
+    (folder := desk.files.parent / "lessons").mkdir()
+    for name in ("earlier.md", "sums.md"):
+        (folder / name).write_bytes(desk.lesson.read_bytes())
+    earlier = {("earlier", step): each for (_, step), each in desk.hand_in("Student 001").records.items()}
+    files = {f"{name}.json": desk.hand_in(name) for name in ("Student 001", "Student 002")}
+    for hand_in in files.values():
+        hand_in.records.update(earlier)
+    desk.put(files)
+    desk.lesson = folder
+    assert "The grades add up earlier" in desk.mark()["notes"][0] and list(desk.flags()) == ["Student 002.json"]
+    (desk.out / "rubric.yaml").write_text("lessons: [sums]")
+    assert not desk.flags() and desk.column("Maximum grade") == ["11", "11"]

@@ -86,3 +86,28 @@ def test_of_two_names_in_one_account_the_submitters_counts(desk):
     desk.put({f"{folder}/own.json": own, f"{folder}/other.json": other})
     desk.mark()
     assert (desk.column("Grade"), desk.column("Flags")) == (["5"], ["two names"])
+
+
+def test_a_corrected_name_or_id_without_an_account_is_pointed_out_and_not_called_a_copy(desk):
+    alpha, beta = desk.hand_in("Student Alpha"), desk.hand_in("Learner Beta", "1002")
+    desk.put({"1.json": alpha, "2.json": replace(alpha, student="Student B. Alpha")})
+    desk.put({"3.json": beta, "4.json": replace(beta, student_id="1020")})
+    desk.mark()
+    assert desk.column("Flags") == ["", "same name", "same name", "same name"]
+
+
+def test_the_id_in_a_copied_file_does_not_send_a_second_grade_to_its_owner(desk):
+    own = desk.hand_in("Student Alpha", "007")
+    desk.put({"1.json": own, "2.json": replace(own, student="Learner Beta")})
+    desk.mark()
+    assert desk.column("ID") == ["007", ""]
+
+
+def test_a_mark_stays_when_a_later_file_brings_the_id_or_the_account(desk):
+    desk.put({"mail.json": desk.hand_in("Student A")})
+    desk.mark()
+    desk.fill_in([3])
+    for name in ("again.json", "Student A_1_assignsubmission_file/x.json"):
+        desk.put({name: desk.hand_in("Student A", "42", LATER)})
+        facts = desk.mark()
+        assert (desk.column("Grade"), facts["sheet"], facts["notes"]) == (["10"], None, [])
