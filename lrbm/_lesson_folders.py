@@ -1,6 +1,7 @@
 """Checks a folder of lessons as a whole: each file, and what it says of the others and of the lab's pages."""
 
 import io
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -28,6 +29,7 @@ from ._progress import with_progress
 
 # What Explore's link holds besides a run.
 _BESIDE_A_RUN = "page", "start", "inhibition", "embed", "theme"
+_NEARLY_A_COURSE_FILE = re.compile(r".*course.*\.ya?ml(\.txt)?|course\.txt", re.IGNORECASE)
 
 
 class Checked(NamedTuple):
@@ -51,6 +53,9 @@ def checked(place: Path | None, seeds: Sequence[int], progress: bool) -> Checked
     names = [name_of(path) for path in paths if is_lesson(path)]
     notes = [f"The course file leaves out {name}." for name in names if course.leaves_out(name)]
     notes += [f"{path.name} is not read: its name must end in .md." for path in sorted(place.glob("*.md.txt"))]
+    if place.is_dir() and not course_files(place):
+        misnamed = (path.name for path in sorted(place.iterdir()) if _NEARLY_A_COURSE_FILE.fullmatch(path.name))
+        notes += [f"{name} is not read, so every lesson is offered: a course file is course.yaml." for name in misnamed]
     return Checked(
         [each for path, each in zip(paths, files, strict=True) if is_lesson(path) or each["failures"]], notes
     )

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from direct import Direct
 
+from lrbm._lesson_folders import checked
 from lrbm.engine.errors import LabError
 from lrbm.lessons.course import BUILT_IN, load_course
 
@@ -126,3 +127,10 @@ def test_the_page_lists_opens_and_refuses_lessons_as_the_course_file_says(tmp_pa
     assert listed() == [("gibbs", 3)]
     tab.send("page", "hand_in", student="Student 017")
     assert b'"energy"' in next(iter(tab.downloads.values()))
+
+
+def test_the_check_names_a_course_file_that_is_not_read(tmp_path):
+    (tmp_path / "quiz.md").write_text("# Quiz\n\n## One\n\nText.\n")
+    (tmp_path / "course.yaml.txt").write_text("lessons: [energy]")
+    (note,) = checked(tmp_path, [0], progress=False).notes
+    assert note.startswith("course.yaml.txt is not read")
