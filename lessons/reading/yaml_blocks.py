@@ -11,12 +11,15 @@ from markdown_it.tree import SyntaxTreeNode as Node
 from ..mistakes import Mistake, meant, note
 
 _DEEPEST = 2
+_KEY_OF_A_FIGURE = re.compile(r"(?im)^\W*(name|settings|controls|hint)\W*:")
 
 
 def kind_of_block(node: Node) -> str | None:
     """`experiment` or `figure`, if the node is a fence that opens such a block."""
     found = re.search(r"experiment|\bfigure", node.info.lower()) if node.type == "fence" else None
-    return found[0] if found else None
+    # In lessons of version 1 a fence could be called `figure`, and hold a drawing in text.
+    is_drawing = found and found[0] == "figure" and not _KEY_OF_A_FIGURE.search(node.content)
+    return found[0] if found and not is_drawing else None
 
 
 @dataclass(frozen=True)

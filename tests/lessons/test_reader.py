@@ -176,3 +176,9 @@ def test_a_damaged_lesson_loads_or_names_a_line(edits):
     except Mistake as mistake:
         assert 1 <= mistake.line <= len(text.splitlines()) + 1
         assert "\n" not in str(mistake)
+
+
+def test_a_drawing_in_a_fence_called_figure_stays_text_as_in_version_1():
+    (step,) = read_lesson("# Old\n\n## Sketch\n\n```figure\nv --- h\n```\n", Path("old.md")).steps
+    assert step.figure is None
+    assert "v --- h" in str(step.text)
