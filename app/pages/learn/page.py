@@ -74,10 +74,9 @@ class LearnPage(Page):
         self.on_open(lesson, step)
 
     def notes(self) -> dict[str, Any]:
-        return self.link() | ({"drawings": self._stage.drawings} if self._stage.drawings else {})
+        return self.link()
 
     def restore_notes(self, notes: dict[str, Any]) -> None:
-        self._stage.drawings = notes.get("drawings", {})
         # The step may have a new title by now, and then its lesson opens where the work goes on.
         lesson = self.course.lessons.get(notes.get("lesson", ""))
         if lesson and not lesson.step(renamed_step(lesson, notes.get("step", ""))):

@@ -15,6 +15,7 @@ from lrbm.lessons.panes import Outcome, Stroke
 from lrbm.lessons.scenes import Scene
 
 from ...protocol.parts import Part, Task
+from .drawings import Drawing, Drawings
 from .exploring import open_in_explore
 
 if TYPE_CHECKING:
@@ -28,7 +29,8 @@ class Stage(Part):
     """The part "figure". A command names the `figure` that it is for, since the step may have turned meanwhile."""
 
     def __init__(self, visitor: "Visitor") -> None:
-        self.drawings: dict[str, dict[str, Any]] = {}  # by the name of their figure
+        self._drawings = Drawings(visitor.history)
+        self._drawing: Drawing | None = None  # as this figure last read or wrote it
         self.chosen: Values = {}  # where the controls of the step's experiment stand
         self._visitor, self._task, self._opened = visitor, Task(), 0
         self._is_leaping = False
@@ -45,18 +47,18 @@ class Stage(Part):
         self._restart()
 
     def on_set(self, figure: int, name: str, value: Any) -> None:
-        if figure == self._opened and (setup := self._setup) and self._mechanism:
+        if self._is_open(figure) and (setup := self._setup) and self._mechanism:
             self._acted(setup.set_control(self._mechanism, name, value))
 
     def on_work(self, figure: int, label: str, points: list[Any], begins: bool = True) -> None:
         """Use the input of that label. `points` are shares of its pane's width and height."""
         stroke = Stroke(_read_points(points), begins)
-        if figure == self._opened and (scene := self._drawn()) and (action := scene.actions.get(label)):
+        if self._is_open(figure) and (scene := self._drawn()) and (action := scene.actions.get(label)):
             self._acted(action(stroke))
 
     def on_leap(self, figure: int, label: str) -> None:
         """Let that player tick many times, and show only the end. This is for those who ask for less motion."""
-        if figure == self._opened and self._mechanism:
+        if self._is_open(figure) and self._mechanism:
             self._is_leaping = True
             self._task.start(_leaping(self._mechanism, label))
 
@@ -66,6 +68,7 @@ class Stage(Part):
             open_in_explore(self._visitor, self._step, self.chosen, self._mechanism)
 
     def work(self) -> bool:
+        self._follow_the_drawing()
         worked = self._task.work()
         self._is_leaping &= self._task.progress is not None
         if worked and not self._is_leaping:
@@ -75,6 +78,7 @@ class Stage(Part):
     def show(self) -> dict[str, Any]:
         if not (step := self._step) or not (setup := step.figure):
             return {}
+        self._follow_the_drawing()
         scene, values = self._drawn(), self._mechanism.values if self._mechanism else setup.values
         about = {"id": self._opened, "step": step.name, "title": setup.mechanism.title, "hint": setup.hint}
         return {
@@ -88,12 +92,22 @@ class Stage(Part):
     def _setup(self) -> FigureSetup | None:
         return self._step.figure if self._step else None
 
+    def _is_open(self, figure: int) -> bool:
+        self._follow_the_drawing()
+        return figure == self._opened
+
+    def _follow_the_drawing(self) -> None:
+        """Another tab may have drawn, and this figure must not write its older copy over that."""
+        if (setup := self._setup) and self._drawings.get(setup.drawing_name) is not self._drawing:
+            self._restart()
+
     def _restart(self) -> None:
         self._task.cancel()
         self._mechanism = self._scene = None
         self._opened += 1
         if setup := self._setup:
-            self._task.start(setup.starting(deepcopy(self.drawings.get(setup.drawing_name, {}))), self._started)
+            self._drawing = self._drawings.get(setup.drawing_name)
+            self._task.start(setup.starting(deepcopy(self._drawing or {})), self._started)
             self._task.work_a_turn()
 
     def _started(self, mechanism: Mechanism) -> None:
@@ -106,12 +120,9 @@ class Stage(Part):
 
     def _changed(self) -> None:
         self._scene = None
-        if (
-            (setup := self._setup)
-            and self._mechanism
-            and (self._mechanism.drawing or setup.drawing_name in self.drawings)
-        ):
-            self.drawings = self.drawings | {setup.drawing_name: deepcopy(self._mechanism.drawing)}
+        if (setup := self._setup) and self._mechanism:
+            self._drawings.put(setup.drawing_name, self._mechanism.drawing)
+            self._drawing = self._drawings.get(setup.drawing_name)
 
     def _drawn(self) -> Scene | None:
         if self._mechanism and not self._scene:

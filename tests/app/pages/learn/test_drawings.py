@@ -1,5 +1,6 @@
-"""A student's own drawing in the lesson on memories."""
+"""A student's own drawing in the lessons on memories and on the score."""
 
+from direct import Direct
 from hands import WITH_FIGURES, drag, open_figure
 from playwright.sync_api import expect
 
@@ -23,3 +24,27 @@ def test_a_drawing_is_recalled_and_is_still_there_in_a_later_step_after_a_reload
     assert state.evaluate(INK) == letter
     tab.reload()
     assert open_figure(tab, CROWDING).locator("canvas").first.evaluate(INK) == letter
+
+
+PAINTING = {"page": "learn", "lesson": "score", "step": "1"}
+
+
+def work(tab, label, *points):
+    tab.send("figure", "work", figure=tab.shown["figure"]["about"]["id"], label=label, points=list(points))
+    return tab
+
+
+def points(tab):
+    numbers = tab.finish_work()["figure"]["scene"]["numbers"]
+    return int(numbers[0]["text"]) if numbers else 0
+
+
+def test_all_tabs_and_frames_share_one_painting_and_none_writes_over_it():
+    first = Direct(query=PAINTING)
+    second, ring = first.other_tab(**PAINTING), points(first)
+    work(first, "Paint data", [0.5, 0.5])
+    work(second, "Learn")
+    assert points(first) == points(second) == ring + 8
+    frame = Direct(first.files, history=first.history, name="3", query=PAINTING, embedded=["figure"])
+    work(frame, "Paint data", [0.2, 0.2])
+    assert points(first) == points(first.save().restarted(**PAINTING)) == ring + 16
