@@ -9,7 +9,7 @@ const query = (lesson, step) => ({page: "learn", ...lesson && {lesson}, ...step 
 /** Turn to a step, in a way that the browser's Back button undoes. */
 export function open(lesson = "", step = "") {
   showAddress(query(lesson, step), true)
-  send("page", "open", {lesson, step})
+  return send("page", "open", {lesson, step})
 }
 
 function link(selector, [lesson, step], attributes, ...children) {

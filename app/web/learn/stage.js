@@ -41,7 +41,7 @@ function worker(figure) {
 }
 
 /**
- * A button that ticks until it is pressed again, is disabled, or is out of sight.
+ * A button that ticks until it or another player is pressed, or it is disabled or out of sight.
  * @param {number} figure
  * @param {Button} about
  */
@@ -52,9 +52,9 @@ function playButton(figure, {label, seconds = 0}) {
     if (wantsLessMotion()) return send("figure", "leap", {figure, label})
     const mine = ++turn, pause = () => new Promise((resolve) => setTimeout(resolve, 1000 * seconds))
     if (element.ariaPressed === "true") return element.ariaPressed = false
-    element.ariaPressed = true
+    for (const other of element.parentElement.querySelectorAll(".plays")) other.ariaPressed = other === element
     let goesOn = true
-    while (goesOn && mine === turn) {
+    while (goesOn && mine === turn && element.ariaPressed === "true") {
       const [accepted] = await Promise.all([tick(), pause()])
       goesOn = accepted && !element.disabled && element.offsetParent && !document.hidden
     }

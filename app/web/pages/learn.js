@@ -29,7 +29,7 @@ export function mount(root, bar) {
   const listening = new AbortController(), votes = liveVotes(listening.signal), handout = handoutPreview(listening.signal)
   const printLesson = button("Print", () => handout.open(place.lesson.name), {class: "quiet print", title: "This lesson as a handout"})
   fill(root, votes.call, top, body, handout, handIn, glossary, lecturer.dialog, votes.dialog)
-  let view = null, place = null, lastStep = null
+  let view = null, place = null, lastStep = null, onTheWay = null
 
   watch("page", (shown, changed) => {
     const {course, step} = shown
@@ -55,14 +55,17 @@ export function mount(root, bar) {
   watchFigures()
 
   // A presenter's clicker has only these two keys, so they keep to the steps, and lead back to them from the list.
-  function turn(event) {
+  async function turn(event) {
     const by = {PageDown: 1, PageUp: -1}[event.key], {course, step} = current("page")
     if (!by || !course || !handout.hidden || !root.classList.contains("projector") || event.target.closest("textarea, dialog")) return
     event.preventDefault()
     const all = course.lessons.flatMap((lesson) => lesson.steps.map(({name}) => [lesson.name, name]))
     const at = all.findIndex(([lesson, name]) => lesson === lastStep?.lesson && name === lastStep.name)
-    const to = all[step ? at + by : Math.max(at, 0)]
-    if (to) open(...to)
+    const to = onTheWay ? onTheWay.to + by : step ? at + by : Math.max(at, 0) // quick presses all count
+    if (!all[to]) return
+    const mine = onTheWay = {to}
+    await open(...all[to])
+    if (onTheWay === mine) onTheWay = null
   }
 
   function followHistory() {

@@ -37,7 +37,7 @@ export function liveVotes(signal) {
     call.hidden = Boolean(own) || vote?.phase !== "open"
     lecturer.show(vote, here?.place ?? null, Boolean(own))
     if (!here) return
-    const {view, form, question} = here
+    const {view, form, question} = here, wasVoting = Boolean(ballot)
     if (own && own.phase !== "ended") {
       if (!ballot) {
         form.before(ballot = ballotForm(question, post))
@@ -51,6 +51,7 @@ export function liveVotes(signal) {
     }
     view.classList.toggle("voting", Boolean(ballot))
     showSplit(ballot ?? form, own?.splits ?? [])
+    if (wasVoting && !ballot) form.scrollIntoView({block: "nearest"}) // on a phone it has moved below the figure
   }
 
   /**

@@ -51,6 +51,7 @@ def test_a_room_votes_twice_before_anyone_learns_the_answer(tab, server, on_site
         tab.page.evaluate("document.querySelector('.desk [title^=Let]:not([hidden])')?.click()")
     assert shares(tab)[:3] == [["0%", "0%"], ["100%", "0%"], ["0%", "100%"]]
     tab.page.wait_for_function("document.querySelector('.question').getBoundingClientRect().bottom <= innerHeight")
+    expect(student.page.get_by_role("button", name="Lock in and run")).to_be_in_viewport()
     student.click("Lock in and run")
     assert student.shown("page")["record"]["answer"] == 2
 
