@@ -137,21 +137,23 @@ class Digging(Mechanism):
         )
         curve = self.free_energy(_GRID)
         floor = 2 * np.floor(curve[_SEEN].min() / 2 - 0.75)
+        at_data = self.free_energy(self.data)
+        top = max(floor + 14, 2 * np.ceil(at_data.max() / 2 + 0.5))  # the data stay on the curve as the valley sinks
         axes = "one real-valued pixel v", "free energy F(v)"
-        pane = scene.pane("The landscape", (-_REACH, _REACH), (floor, floor + 14), axes=axes, aspect=2.4)
+        pane = scene.pane("The landscape", (-_REACH, _REACH), (floor, top), axes=axes, aspect=2.4)
         pane.line(_GRID[_SEEN], self.first_curve[_SEEN], "muted", width=1.5, dashed=True, name="at the start")
         pane.line(_GRID[_SEEN], curve[_SEEN], width=2.5, name="now")
         self._draw_phase(pane, "negative", self.fantasies, +1.6, "green", "fantasies: pull up")
         self._draw_phase(pane, "positive", self.data, -1.4, "blue", "data: push down")
-        pane.surface("Add or remove data", self.click, step=(0.2, 14), drags=False)
+        pane.surface("Add or remove data", self.click, step=(0.2, top - floor), drags=False)
         has_run_away = bool(np.abs(self.fantasies).max() > 2 * _REACH)
         scene.player("Learn", self.learn, enabled=not has_run_away)
         scene.button("Step", self.learn, enabled=not has_run_away)
         log_z = np.logaddexp.reduce(-curve) + np.log(_GRID[1] - _GRID[0])
         scene.number("Updates", f"{self.updates:,}")
-        scene.number("F at the data", signed(at_data := self.free_energy(self.data).mean(), 2), term="positive")
+        scene.number("F at the data", signed(at_data.mean(), 2), term="positive")
         scene.number("log Z", signed(log_z, 2), term="negative")
-        scene.number("Log-likelihood", signed(-at_data - log_z, 2))
+        scene.number("Log-likelihood", signed(-at_data.mean() - log_z, 2))
         scene.say("The valley has run out of the picture. Press Reset." if has_run_away else self._at_work())
 
     def _at_work(self) -> str:

@@ -44,7 +44,7 @@ class ThreeSpins(Mechanism):
         self._draw_levels(scene, energies)
         energy = energies[self.image]
         scene.number("Its energy E", signed(energy, 2), term="energy")
-        scene.number("Its score, exp(−E)", f"{np.exp(-energy):.3g}")
+        scene.number("Its score, exp(−E)", np.format_float_positional(np.exp(-energy), 3, fractional=False, trim="-"))
         scene.say(f"In {_picture(self.image)}, {2 - _DISAGREEMENTS[self.image]} of the 2 links join equal pixels.")
 
     def _draw_pixels(self, scene: Scene) -> None:

@@ -87,7 +87,7 @@ class States(_TinyMachine):
         energy = rbm.energies[numbers_of(v), numbers_of(h)]
         self._draw_sum(scene, [-v @ rbm.visible_bias, -h @ rbm.hidden_bias, -v @ rbm.weights @ h], energy)
         scene.number("Energy E", signed(energy), term="E")
-        scene.number("Score, exp(−E)", f"{np.exp(-energy):.3g}")
+        scene.number("Score, exp(−E)", np.format_float_positional(np.exp(-energy), 3, fractional=False, trim="-"))
         above = energy - rbm.energies.min()
         scene.say(f"The lowest energy is {short(above)} further down." if above > 1e-9 else "No state is lower.")
 

@@ -45,8 +45,9 @@ class TwoHills(Mechanism):
         reading = f"{self.left:.0%} on the left"
         pane.handle("The left hill", _PEAKS[0], self.left, self.set_share, step=(0, 0.05), reading=reading, term="w")
 
+        reach = max(0.32, 1.05 * sigma**2 * np.abs(score).max())
         pane = scene.pane(
-            "Score: above 0 is to the right", plane.ACROSS, (-0.32, 0.32), axes=("v", "σ² · s"), aspect=1.2
+            "Score: above 0 is to the right", plane.ACROSS, (-reach, reach), axes=("v", "σ² · s"), aspect=1.2
         )
         pane.line(plane.ACROSS, [0, 0], "line", width=1)
         pane.line(_X, sigma**2 * score, "orange", width=3, term="s", name="the score")
