@@ -27,7 +27,7 @@ import {current, send, watch} from "lab/wire.js"
  */
 
 /** @type {Record<string, string>} */
-const KINDS = {run: "Run", pair: "Pair", sweep: "Sweep", answers: "Answers", classify: "Classifier", autoencode: "Autoencoder"}
+const KINDS = {run: "Run", pair: "Pair", sweep: "Sweep", answers: "Answers", drawing: "Drawing", classify: "Classifier", autoencode: "Autoencoder"}
 
 export const MAY_BE_CLEARED = "Your work is kept in this browser alone, which may clear it: a private window when it closes, and Safari after a week away."
 export const DOWNLOAD = {label: "Download my work", run: () => send("history", "download")}

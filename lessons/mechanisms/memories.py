@@ -71,6 +71,7 @@ class Memories(Mechanism):
         self._event = f"It starts afresh from page {page + 1}. "
 
     def wipe_or_restore(self) -> None:
+        self.has_erased = self.book.is_own
         self.book.wipe_or_restore()
         self._stored()
 

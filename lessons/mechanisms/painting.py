@@ -63,11 +63,12 @@ class Painting(Mechanism):
             self.start()
 
     def clear(self) -> None:
+        self.has_erased = bool(self.drawing.get("points"))
         self.drawing["points"] = []
         self.start()
 
     def restore_ring(self) -> None:
-        self.drawing.pop("points", None)
+        self.has_erased = bool(self.drawing.pop("points", None))
         self.start()
 
     def learn(self, updates: int) -> None:

@@ -51,14 +51,20 @@ class Sketchbook:
         self._drawing["pages"] = [text if page == self.page else old for page, old in enumerate(self._pages)]
 
     @property
+    def is_own(self) -> bool:
+        """Whether the student has drawn on the open page."""
+        return self._pages[self.page] not in (_BLANK, _STARTERS[self.page])
+
+    @property
     def can_restore(self) -> bool:
         return str(self.page) in self._drawing.get("wiped", {}) or _STARTERS[self.page] != _BLANK
 
     def wipe_or_restore(self) -> None:
-        """Wipe the open page or, if it is blank, bring back what was last wiped from it, or else its first picture."""
+        """Wipe the open page or, if it is blank, bring back its first picture, or else what was last wiped from it."""
         wiped, name = self._drawing.setdefault("wiped", {}), str(self.page)
         if self.page in self.used:
-            wiped[name] = self._pages[self.page]
+            if _STARTERS[self.page] == _BLANK:
+                wiped[name] = self._pages[self.page]
             self._write(_BLANK)
         else:
             self._write(wiped.pop(name, _STARTERS[self.page]))

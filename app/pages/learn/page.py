@@ -84,6 +84,9 @@ class LearnPage(Page):
         self.open_link(notes if lesson else {})
 
     def bring_back(self, work: Work) -> None:
+        if work.kind == "drawing":
+            self._stage.drawings.bring_back(work)
+            return
         records = as_worded_now(work.contents["answers"].get(), self.course).hand_in.records
         self._answers.put(records)
         lessons = {lesson for lesson, _ in records} & {*self.course.listed, *self.course.hidden}

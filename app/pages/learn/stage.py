@@ -29,7 +29,7 @@ class Stage(Part):
     """The part "figure". A command names the `figure` that it is for, since the step may have turned meanwhile."""
 
     def __init__(self, visitor: "Visitor") -> None:
-        self._drawings = Drawings(visitor.history)
+        self.drawings = Drawings(visitor.history, visitor.keep)
         self._drawing: Drawing | None = None  # as this figure last read or wrote it
         self.chosen: Values = {}  # where the controls of the step's experiment stand
         self._visitor, self._task, self._opened = visitor, Task(), 0
@@ -98,7 +98,7 @@ class Stage(Part):
 
     def _follow_the_drawing(self) -> None:
         """Another tab may have drawn, and this figure must not write its older copy over that."""
-        if (setup := self._setup) and self._drawings.get(setup.drawing_name) is not self._drawing:
+        if (setup := self._setup) and self.drawings.get(setup.drawing_name) is not self._drawing:
             self._restart()
 
     def _restart(self) -> None:
@@ -106,7 +106,7 @@ class Stage(Part):
         self._mechanism = self._scene = None
         self._opened += 1
         if setup := self._setup:
-            self._drawing = self._drawings.get(setup.drawing_name)
+            self._drawing = self.drawings.get(setup.drawing_name)
             self._task.start(setup.starting(deepcopy(self._drawing or {})), self._started)
             self._task.work_a_turn()
 
@@ -121,8 +121,11 @@ class Stage(Part):
     def _changed(self) -> None:
         self._scene = None
         if (setup := self._setup) and self._mechanism:
-            self._drawings.put(setup.drawing_name, self._mechanism.drawing)
-            self._drawing = self._drawings.get(setup.drawing_name)
+            if self._mechanism.has_erased:
+                self._mechanism.has_erased = False
+                self.drawings.keep(setup.drawing_name, setup.mechanism.title)
+            self.drawings.put(setup.drawing_name, self._mechanism.drawing)
+            self._drawing = self.drawings.get(setup.drawing_name)
 
     def _drawn(self) -> Scene | None:
         if self._mechanism and not self._scene:

@@ -1,5 +1,6 @@
 """A student's own drawing in the lessons on memories and on the score."""
 
+import pytest
 from direct import Direct
 from hands import WITH_FIGURES, drag, open_figure
 from playwright.sync_api import expect
@@ -48,3 +49,29 @@ def test_all_tabs_and_frames_share_one_painting_and_none_writes_over_it():
     frame = Direct(first.files, history=first.history, name="3", query=PAINTING, embedded=["figure"])
     work(frame, "Paint data", [0.2, 0.2])
     assert points(first) == points(first.save().restarted(**PAINTING)) == ring + 16
+
+
+@pytest.mark.parametrize("button", ["Clear", "Ring"])
+def test_undo_brings_back_a_painting_after_a_restart_too(button):
+    tab = work(Direct(query=PAINTING), "Clear")
+    assert not tab.entries()  # the ring is nobody's work
+    work(work(tab, "Paint data", [0.5, 0.5]), button)
+    assert points(tab) != 8
+    tab = tab.save().restarted(**PAINTING)
+    assert tab.send("history", "download") and tab.send("history", "undo")
+    assert points(tab) == 8
+
+
+def test_a_page_that_was_drawn_on_gets_its_first_picture_back_and_undo_the_drawing():
+    tab = Direct(query={"page": "learn", "lesson": "memories", "step": "1"})
+
+    def page():
+        return tab.finish_work()["figure"]["scene"]["rows"][0][1]["marks"]
+
+    first = page()
+    work(tab, "Paint the picture", [0.1, 0.1])
+    own = page()
+    work(work(tab, "Wipe or restore"), "Wipe or restore")
+    assert page() == first != own
+    assert tab.send("history", "undo")
+    assert page() == own
