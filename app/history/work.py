@@ -13,6 +13,7 @@ KINDS = {
     "pair": ("compare", "the pair"),
     "sweep": ("sweep", "the sweep"),
     "answers": ("learn", "the answers"),
+    "drawing": ("learn", "the drawing"),
 }
 
 

@@ -82,7 +82,8 @@ def _edge_tuning(values: Values, seed: int, outputs: Outputs) -> Job[None]:
     tuning = sigmoid(model.inputs(edges(ANGLES, contrast=values["contrast"])))
     lines = figures.line("the unit", ANGLES, tuning[:, unit]), figures.line("another", ANGLES, tuning[:, rival])
     axes = "direction of the bright side, degrees", "P(on)"
-    outputs.show("tuning", figures.curves("Tuning", "The edge turns in place.", axes, *lines, timed=False, span=1))
+    chart = figures.curves("Tuning", "The edge turns in place.", axes, *lines, timed=False)
+    outputs.show("tuning", chart | {"y": chart["y"] | {"low": 0, "high": 1.05}})
     scene, weights = Scene(), model.filters([unit])[0]
     scene.picture("Its filter", weights, limit=np.abs(weights).max())
     for name, patch, answer in zip(("Edge", "Turned", "Swapped"), patches, answers[:, unit], strict=True):

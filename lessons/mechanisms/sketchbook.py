@@ -57,17 +57,11 @@ class Sketchbook:
 
     @property
     def can_restore(self) -> bool:
-        return str(self.page) in self._drawing.get("wiped", {}) or _STARTERS[self.page] != _BLANK
+        return _STARTERS[self.page] != _BLANK
 
     def wipe_or_restore(self) -> None:
-        """Wipe the open page or, if it is blank, bring back its first picture, or else what was last wiped from it."""
-        wiped, name = self._drawing.setdefault("wiped", {}), str(self.page)
-        if self.page in self.used:
-            if _STARTERS[self.page] == _BLANK:
-                wiped[name] = self._pages[self.page]
-            self._write(_BLANK)
-        else:
-            self._write(wiped.pop(name, _STARTERS[self.page]))
+        """Wipe the open page or, if it is blank, bring back its first picture."""
+        self._write(_BLANK if self.page in self.used else _STARTERS[self.page])
 
     def show_page(self, scene: Scene, title: str, painted: Callable[[], None]) -> Pane:
         """Add the open page as a pane to paint in, and return that. `painted` hears of each change."""

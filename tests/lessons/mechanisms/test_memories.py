@@ -83,10 +83,10 @@ def test_a_drawing_is_stored_recalled_and_handed_on_as_plain_data():
 
 
 def test_drawings_as_they_were_first_saved_still_open():
-    saved = {"pages": ["#" * 16 + "." * 240] + ["." * 256] * 7, "page": 1, "wiped": {"1": "." * 240 + "#" * 16}}
+    saved = {"pages": ["#" * 16 + "." * 240] + ["." * 256] * 7, "page": 1}
     figure = complete(WITH_FIGURES[RECALL].starting(saved))
-    figure.wipe_or_restore()
-    assert np.argwhere(figure.pictures > 0)[[0, -1]].tolist() == [[0, 0], [1, 255]]
+    assert np.argwhere(figure.pictures > 0)[[0, -1]].tolist() == [[0, 0], [0, 15]]
+    assert figure.book.page == 1
 
 
 def test_hebb_s_rule_works_once_pages_are_wiped_and_every_page_can_be_wiped_and_restored():
