@@ -23,8 +23,10 @@ def opened(contents):
     return HandIn.from_bytes(contents, "sample").to_bytes()
 
 
-def test_a_hand_in_of_version_2_is_written_back_unchanged():
-    assert json.loads(opened(NEW)) == json.loads(NEW)
+def test_a_hand_in_of_version_2_is_written_back_with_all_that_it_held():
+    old, new = json.loads(NEW), json.loads(opened(NEW))
+    assert new["student"] == old["student"]
+    assert new["steps"] == [step | {"asked": None, "drawn_for": ""} for step in old["steps"]]
 
 
 def test_each_chart_of_version_1_becomes_what_its_experiment_draws_now():

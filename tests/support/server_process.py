@@ -33,7 +33,9 @@ class ServerProcess:
     def __enter__(self):
         return self
 
-    def __exit__(self, *error):
+    def __exit__(self, failure, *_):
         self.process.kill()
         self.process.communicate()
+        if failure:
+            print(self.log)  # pytest shows it beside the failure
         self._scratch.cleanup()

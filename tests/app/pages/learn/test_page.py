@@ -71,7 +71,8 @@ def test_a_student_walks_every_lesson_to_its_end_with_right_and_wrong_answers(ta
     expect(page.get_by_role("heading", name="You have finished the course")).to_be_visible()
     steps = json.loads(hand_in(tab, "Student 1").read_bytes())["steps"]
     assert [step["answer"] for step in steps] == answers
-    assert all(step["first"]["figures"] for step in steps[:-1])
+    have_experiments = [bool(step.setup) for lesson in COURSE.lessons.values() for step in lesson.steps]
+    assert [bool(step["first"] and step["first"]["figures"]) for step in steps] == have_experiments
 
 
 @pytest.mark.on_site_too
