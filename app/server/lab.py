@@ -60,6 +60,9 @@ class Lab:
         )
 
     def start(self) -> "Lab":
+        # Every page needs the course. Reading it parses claims, which Python before 3.11.8 cannot safely do while the
+        # keeper's thread parses too.
+        self.host.course()
         self._keeper.start()
         atexit.register(self.stop)
         return self

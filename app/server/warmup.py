@@ -28,7 +28,6 @@ def warm_up(host: Host) -> None:
     threadpool_limits(1)  # the scheduler alone decides how the cores are shared
     event.register("numba:run_pass", _CompilingGivesWay())
     _visit(host)
-    host.course()
     # What is loaded by now stays for good, and need not be searched for garbage again and again.
     gc.collect()
     gc.freeze()
