@@ -60,8 +60,8 @@ class Lab:
         )
 
     def start(self) -> "Lab":
-        # Every page needs the course. Reading it parses claims, which Python before 3.11.8 cannot safely do while the
-        # keeper's thread parses too.
+        # Every page needs the course. Reading it parses claims, which early 3.11 releases cannot safely do while the
+        # keeper's thread parses too (CPython issue 106905).
         self.host.course()
         self._keeper.start()
         atexit.register(self.stop)
