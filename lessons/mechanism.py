@@ -23,11 +23,11 @@ class Mechanism:
     controls: ClassVar[tuple[str, ...]] = ()  # the settings that get a slider, a switch or buttons
     explore: ClassVar[Values] = {}  # as an experiment's
     drawing_of: ClassVar[str] = ""  # the figure whose `drawing` it shares
+    has_erased = False  # set by an action that takes the student's own work out of `drawing`, for Undo
 
     def __init__(self, values: Values, drawing: dict[str, Any]) -> None:
         self.values = dict(values)
         self.drawing = drawing  # plain data that the student made. It is saved, and passes from step to step.
-        self.has_erased = False  # set by an action that takes the student's own work out of `drawing`, for Undo
         self.rng = np.random.default_rng(0)
 
     @classmethod

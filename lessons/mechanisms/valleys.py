@@ -96,7 +96,9 @@ class Valleys(Mechanism):
         pane.segments(points[self.before], points[self.image], "orange", width=2.5, arrows=True)
         pane.dots(points[self.image], "orange", radius=7, name="the chain")
         for image, (x, y) in enumerate(points):
-            pane.button(f"Drop the chain at {_NAMES[image]}", x, y, partial(self.drop, image))
+            pane.button(
+                f"Drop the chain at {_NAMES[image]}", x, y, partial(self.drop, image), pressed=image == self.image
+            )
 
 
 MECHANISMS = {"valleys": Valleys}

@@ -3,7 +3,7 @@ import re
 from pathlib import Path
 
 import pytest
-from hands import COURSE, STEPS, WITH_FIGURES, Hand, inputs_of
+from hands import COURSE, ONE_OF_EACH, STEPS, WITH_FIGURES, Hand, inputs_of
 
 from lrbm.app.pages.explore.tools import TOOLS
 from lrbm.app.pages.learn.exploring import explore_link
@@ -31,6 +31,28 @@ def test_a_scene_is_small_and_each_term_of_its_formula_lights_something(place):
     partners = {term for terms in re.findall(r'"term":"(.*?)"', text) for term in terms.split()}
     assert terms
     assert terms <= partners | set(hand.setup.controls)
+
+
+@pytest.mark.parametrize("place", ONE_OF_EACH.values(), ids=ONE_OF_EACH)
+def test_each_input_button_and_control_changes_the_scene(place):
+    first = Hand(place)
+    scene, idle = first.scene, []
+    for about in [*inputs_of(scene), *(each for each in scene["buttons"] if each["enabled"])]:
+        if about.get("kind") == "button" and about["pressed"]:  # perhaps what is chosen already
+            continue
+        points = (
+            [[0.3 if share > 0.5 else 0.7 for share in about["at"]]]
+            if "at" in about
+            else [(0.3, 0.62), (0.45, 0.4), (0.68, 0.3)]
+        )
+        (hand := Hand(place)).work(about["label"], *points)
+        idle += [about["label"]] if hand.scene == scene else []
+    for name in first.setup.controls:
+        declared = first.figure.settings[name]
+        values = getattr(declared, "objects", None) or getattr(declared, "bounds", (False, True))
+        (hand := Hand(place)).set(**{name: next(each for each in values if each != first.figure.values[name])})
+        idle += [name] if hand.scene == scene else []
+    assert idle == []
 
 
 def test_every_step_leads_to_something_in_explore():

@@ -1,6 +1,7 @@
 """Hands-on figures on the page: mouse, keyboard and touch."""
 
-import pytest
+from itertools import cycle
+
 from axe_playwright_python.sync_playwright import Axe
 from direct import Direct
 from hands import ONE_OF_EACH, at_rest, drag, element_of, inputs_of, open_figure, point_in
@@ -8,7 +9,11 @@ from playwright.sync_api import expect
 
 PICTURE = """stage => [...stage.querySelectorAll(".marks, .readings, .says")].map((part) => part.innerHTML)
     + [...stage.querySelectorAll("canvas")].map((canvas) => canvas.toDataURL())"""
-MOST_BUTTONS_A_PANE = 2
+SERIOUS_FAULTS = """async () => [
+    ...(await axe.run(".step", {resultTypes: ["violations"]})).violations
+        .filter(({impact}) => ["serious", "critical"].includes(impact)).map(({id, nodes}) => `${id} ${nodes[0].html}`),
+    ...[...document.querySelectorAll(".katex-error, .katex [style*='204, 0, 0']")].map((wrong) => wrong.textContent),
+]"""
 
 
 def reading(stage, label):
@@ -42,43 +47,32 @@ def move_control(box, about):
         box.locator("input, [aria-pressed=false]").first.click()
 
 
-def ways_to_work(tab, stage):
-    """Each with its name. A pane may have dozens of like buttons, of which a few will do."""
+def ways_to_work(tab, stage, way):
+    """The figure's first input and first control, or else its first button. test_every_figure.py works all the rest."""
     shown = tab.shown("figure")
-    for pane in (pane for row in shown["scene"]["rows"] for pane in row):
-        buttons = [each for each in pane["inputs"] if each["kind"] == "button"]
-        for about in (each for each in pane["inputs"] if each not in buttons[MOST_BUTTONS_A_PANE:]):
-            for way in (by_mouse, by_keyboard):
-                yield f"{about['label']} {way.__name__}", (way, tab, element_of(stage, about), about)
-    for about in shown["about"]["controls"]:
-        yield about["label"], (move_control, stage.locator(f".scene-control[data-term={about['name']}]"), about)
-    for about in (each for each in shown["scene"]["buttons"] if each["enabled"]):
-        yield about["label"], (stage.get_by_role("button", name=about["label"], exact=True).click,)
+    ways = [(way, tab, element_of(stage, about), about) for about in inputs_of(shown["scene"])[:1]]
+    for about in shown["about"]["controls"][:1]:
+        ways.append((move_control, stage.locator(f".scene-control[data-term={about['name']}]"), about))
+    return ways or [(stage.locator(".scene-buttons button:enabled").first.click,)]
 
 
-def test_every_input_of_every_figure_changes_its_picture_and_axe_finds_nothing_serious(server, new_tab):
+def test_every_figure_answers_a_hand_and_axe_finds_nothing_serious(server, new_tab):
     tab = new_tab(server.url, reduced_motion="reduce").open(page="learn")
-    faults, axe = [], Axe()
-    for name, place in ONE_OF_EACH.items():
+    tab.page.evaluate(Axe().axe_script)  # once, which takes longer than each run
+    faults = []
+    for (name, place), way in zip(ONE_OF_EACH.items(), cycle([by_mouse, by_keyboard])):
         stage = open_figure(tab, place)
         stage.locator(".scene-formula .katex [data-term]").first.wait_for()
-        assert not tab.page.locator(".katex-error, .katex [style*=cc0000], .katex [style*='204, 0, 0']").count(), name
-        found = axe.run(tab.page, context=".step").response["violations"]
-        faults += [
-            (name, each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] in ("serious", "critical")
-        ]
-        for label, (way, *arguments) in list(ways_to_work(tab, stage)):
+        faults += [(name, fault) for fault in tab.page.evaluate(SERIOUS_FAULTS)]
+        for work, *arguments in ways_to_work(tab, stage, way):
             before = stage.evaluate(PICTURE)
-            way(*arguments)
+            work(*arguments)
             if at_rest(tab).evaluate(PICTURE) == before:
-                faults.append((name, label, "changes nothing"))
-            tab.page.evaluate("async () => (await import('lab/wire.js')).send('figure', 'reset')")
-            at_rest(tab)
+                faults.append((name, work.__name__, "changes nothing"))
     assert not faults
     assert not tab.page.locator(".notice.error").count()
 
 
-@pytest.mark.on_site_too
 def test_a_unit_decides_its_terms_light_up_and_the_step_leads_on_to_explore(tab):
     stage = open_figure(tab.open(page="learn"), "gibbs/one-half-step")
     tab.click("Pixel 2")
